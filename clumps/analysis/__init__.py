@@ -1,0 +1,1 @@
+"""Threshold profiles and comparisons of results."""

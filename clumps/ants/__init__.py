@@ -1,0 +1,1 @@
+"""Ant simulations: agglomeration and pick-and-drop sorting."""

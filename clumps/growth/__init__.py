@@ -1,0 +1,1 @@
+"""Growing clumps, searching for them, and choosing a rule."""

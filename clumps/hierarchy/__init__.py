@@ -1,0 +1,1 @@
+"""Exact single, complete and average linkage."""

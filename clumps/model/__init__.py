@@ -1,0 +1,1 @@
+"""The graph, the rule, the results, and the arithmetic that every method shares."""

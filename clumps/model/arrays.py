@@ -1,0 +1,70 @@
+"""The array types that kernels take. One dtype and one writeability each means one compile."""
+
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int32]
+Longs = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+
+def frozen(array: _Array) -> _Array:
+    """A read-only view."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+class Rows(NamedTuple):
+    """A square sparse matrix as the three read-only arrays of CSR."""
+
+    indptr: Indices
+    indices: Indices
+    data: Floats
+
+    @classmethod
+    def of(cls, indptr: NDArray[Any], indices: NDArray[Any], data: NDArray[Any]) -> "Rows":
+        return cls(
+            frozen(np.ascontiguousarray(indptr, np.int32)),
+            frozen(np.ascontiguousarray(indices, np.int32)),
+            frozen(np.ascontiguousarray(data, np.float64)),
+        )
+
+    @classmethod
+    def of_matrix(cls, matrix: csr_array) -> "Rows":
+        return cls.of(matrix.indptr, matrix.indices, matrix.data)
+
+    @property
+    def size(self) -> int:
+        return len(self.indptr) - 1
+
+    def sources(self) -> Indices:
+        """The row of each entry."""
+        return np.repeat(np.arange(self.size, dtype=np.int32), np.diff(self.indptr))
+
+    def to_matrix(self) -> csr_array:
+        return csr_array((self.data, self.indices, self.indptr), shape=(self.size, self.size))
+
+    def where(self, keep: Flags) -> "Rows":
+        """Only the entries that `keep` marks."""
+        kept = np.flatnonzero(keep)
+        return Rows.of(np.searchsorted(kept, self.indptr), self.indices[kept], self.data[kept])
+
+
+def offsets_of(sizes: NDArray[Any]) -> Longs:
+    """Where each of a run of consecutive parts starts, and last where the run ends."""
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def spans(starts: NDArray[Any], sizes: NDArray[Any]) -> Longs:
+    """The ranges `start, ..., start + size - 1`, joined end to end."""
+    offsets = offsets_of(sizes)
+    positions: Longs = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)
+    return positions

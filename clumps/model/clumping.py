@@ -1,0 +1,217 @@
+"""The result of every method."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clumps.model.arithmetic import Measures, measure
+from clumps.model.arrays import Floats, Indices, Longs, frozen, offsets_of, spans
+from clumps.model.errors import InputError, import_extra
+from clumps.model.foreign import GraphLike, as_graph
+from clumps.model.graph import RelevanceGraph
+from clumps.model.grouping import members_by_label, renumbered
+from clumps.model.nodes import plain_values
+from clumps.model.rule import Rule
+
+
+class Clumping(Sequence[frozenset[Hashable]]):
+    """A sequence of clumps, largest first, each a frozenset of the caller's labels.
+
+    A clump is referred to by its index. `rule` is None for a method that has no rule.
+
+    >>> graph = RelevanceGraph([[0, 1, 0], [1, 0, 0], [0, 0, 0]], nodes=["a", "b", "c"])
+    >>> found = Clumping.from_labels(graph, ["x", "x", None])
+    >>> sorted(found[0]), found.labels.tolist(), found.unassigned
+    (['a', 'b'], [0, 0, -1], frozenset({'c'}))
+    """
+
+    def __init__(
+        self, graph: RelevanceGraph, offsets: Longs, members: Indices, rule: Rule | None = None
+    ) -> None:
+        """Clump c is the rows `members[offsets[c]:offsets[c + 1]]`, which must be ascending."""
+        sizes = np.diff(offsets)
+        starts, sizes = offsets[:-1][sizes > 0], sizes[sizes > 0]
+        order = np.lexsort((members[starts], -sizes))
+        self.graph = graph
+        self.rule = rule
+        self.sizes: Longs = frozen(sizes[order].astype(np.int64))
+        self.offsets: Longs = frozen(offsets_of(self.sizes))
+        self.members: Indices = frozen(members[spans(starts[order], self.sizes)].astype(np.int32))
+
+    @classmethod
+    def from_labels(
+        cls, graph: GraphLike, labels: Iterable[Any] | Mapping[Any, Any], rule: Rule | None = None
+    ) -> Clumping:
+        """Wrap a label for each node: in node order, or by name in a mapping or a pandas Series.
+
+        A negative number, None or NaN means no clump.
+        """
+        graph = as_graph(graph)
+        return Clumping(graph, *members_by_label(*_numbered(graph, labels)), rule)
+
+    @classmethod
+    def from_groups(
+        cls, graph: GraphLike, groups: Iterable[Iterable[Hashable]], rule: Rule | None = None
+    ) -> Clumping:
+        """Wrap collections of nodes, which may overlap."""
+        graph = as_graph(graph)
+        parts = [graph.indices(group, "each group") for group in groups]
+        offsets = offsets_of(np.array([len(part) for part in parts], np.int64))
+        return Clumping(graph, offsets, np.concatenate([np.empty(0, np.int32), *parts]), rule)
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @overload
+    def __getitem__(self, index: int) -> frozenset[Hashable]: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[frozenset[Hashable]]: ...
+    def __getitem__(self, index: int | slice) -> frozenset[Hashable] | list[frozenset[Hashable]]:
+        if isinstance(index, slice):
+            return [self[clump] for clump in range(len(self))[index]]
+        return frozenset(self._names(self.members[self._span(index)]))
+
+    def __iter__(self) -> Iterator[frozenset[Hashable]]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __eq__(self, other: object) -> bool:
+        return list(self) == list(other) if isinstance(other, Clumping | list) else NotImplemented
+
+    @cached_property
+    def clump_of_member(self) -> Indices:
+        """The clump of each entry of `members`."""
+        return frozen(np.repeat(np.arange(len(self), dtype=np.int32), self.sizes))
+
+    @cached_property
+    def overlapping(self) -> bool:
+        """Whether any node is in more than one clump."""
+        return bool(np.bincount(self.members).max(initial=0) > 1)
+
+    @cached_property
+    def labels(self) -> Longs:
+        """Each node's clump, or -1. Under overlap, the clump where its strength is greatest."""
+        labels = np.full(len(self.graph), -1, np.int64)
+        best: Any = slice(None)
+        if self.overlapping:
+            order = np.lexsort((-self.strengths, self.members))
+            best = order[np.diff(self.members[order], prepend=-1) > 0]
+        labels[self.members[best]] = self.clump_of_member[best]
+        return frozen(labels)
+
+    @cached_property
+    def unassigned(self) -> frozenset[Hashable]:
+        """The nodes that are in no clump."""
+        memberships = np.bincount(self.members, minlength=len(self.graph))
+        return frozenset(self._names(np.flatnonzero(memberships == 0)))
+
+    @property
+    def per(self) -> str:
+        """The divisor of the figures reported: the rule's, or "pair" where there is no rule."""
+        return self.rule.per if self.rule else "pair"
+
+    @cached_property
+    def measures(self) -> Measures:
+        return measure(self.graph.pairs, self.graph.masses(self.per), self.offsets, self.members)
+
+    @cached_property
+    def strengths(self) -> Floats:
+        """For each entry of `members`, its mean relevance to and from the rest of the clump."""
+        others = np.maximum(self.sizes - 1, 1)[self.clump_of_member]
+        strengths: Floats = self.measures.brought / (2 * others)
+        return frozen(strengths)
+
+    def clumps_of(self, node: Hashable) -> tuple[int, ...]:
+        """The indices of the clumps that hold a node."""
+        row = self.graph.index(node)
+        if not self.overlapping:
+            return () if self.labels[row] < 0 else (int(self.labels[row]),)
+        return tuple(self.clump_of_member[self.members == row].tolist())
+
+    def leaders(self, clump: int, count: int | None = None) -> list[Hashable]:
+        """A clump's members, strongest first: all of them, or the first `count`."""
+        span = self._span(clump)
+        ranking = np.argsort(-self.strengths[span], kind="stable")
+        return self._names(self.members[span][ranking[:count]])
+
+    def partition(self) -> list[frozenset[Hashable]]:
+        """Disjoint sets that cover every node, as networkx's `modularity` demands."""
+        groups = Clumping.from_labels(self.graph, self.labels)
+        return [*groups, *(frozenset([n]) for n in self._names(np.flatnonzero(self.labels < 0)))]
+
+    def summary(self) -> Any:
+        """A pandas frame with a row for each clump: size, clumpiness and strongest member."""
+        pandas = import_extra("pandas", "notebook")
+        columns = {
+            "size": self.sizes,
+            "clumpiness": self.measures.clumpiness(),
+            "representative": self._names(self.members[self._ranking()[self.offsets[:-1]]]),
+        }
+        return pandas.DataFrame(columns).rename_axis("clump")
+
+    def to_columns(self) -> dict[str, Any]:
+        """The membership table, without pandas: `node` as a list, and arrays for the rest."""
+        ranking = self._ranking()
+        alone = np.flatnonzero(np.bincount(self.members, minlength=len(self.graph)) == 0)
+        return {
+            "node": self._names(np.concatenate([self.members[ranking], alone])),
+            "clump": np.concatenate([self.clump_of_member, np.full(len(alone), -1)]),
+            "strength": np.concatenate([self.strengths[ranking], np.zeros(len(alone))]),
+        }
+
+    def to_frame(self) -> Any:
+        """A pandas frame of node, clump and strength, by clump and strongest first.
+
+        Strength is a node's mean relevance to and from the rest of its clump. Unassigned nodes
+        come last, with clump -1.
+        """
+        return import_extra("pandas", "notebook").DataFrame(self.to_columns())
+
+    def __repr__(self) -> str:
+        assigned = int(np.count_nonzero(np.bincount(self.members)))
+        rule = f"; {self.rule}" if self.rule else ""
+        return (
+            f"<{type(self).__name__}: {len(self):,} clumps "
+            f"holding {assigned:,} of {len(self.graph):,} nodes{rule}>"
+        )
+
+    def _ranking(self) -> Longs:
+        """The entries of `members` by clump, and strongest first."""
+        return np.lexsort((-self.strengths, self.clump_of_member))
+
+    def _span(self, clump: int) -> slice:
+        if not -len(self) <= clump < len(self):
+            raise IndexError(f"there is no clump {clump}; there are {len(self)}, numbered from 0")
+        return slice(self.offsets[clump % len(self)], self.offsets[clump % len(self) + 1])
+
+    def _names(self, rows: NDArray[Any]) -> list[Hashable]:
+        return list(map(self.graph.nodes.__getitem__, rows.tolist()))
+
+
+def _numbered(graph: RelevanceGraph, labels: Any) -> tuple[Indices, int]:
+    """Any labels as 0, 1, ... or -1 in node order, and their count."""
+    if hasattr(labels, "items"):
+        by_row = {graph.index(node): label for node, label in labels.items()}
+        labels = [by_row.get(row) for row in range(len(graph))]
+    if not (isinstance(labels, np.ndarray) and labels.dtype.kind == "i" and labels.ndim == 1):
+        labels = list(plain_values(labels))
+        try:
+            number = {label: place for place, label in enumerate(labels) if _is_label(label)}
+        except TypeError:
+            raise InputError("give one label a node; from_groups takes sets of nodes") from None
+        labels = np.array([number.get(label, -1) for label in labels], np.int64)
+    if len(labels) != len(graph):
+        raise InputError(f"{len(labels)} labels were given for {len(graph)} nodes; give one each")
+    if labels.max(initial=0) > 2 * len(labels):
+        labels = np.where(labels < 0, -1, np.unique(labels, return_inverse=True)[1])
+    return renumbered(np.maximum(labels, -1))
+
+
+def _is_label(label: Any) -> bool:
+    if isinstance(label, int | float | np.number):
+        return bool(label >= 0)
+    return label is not None and type(label).__name__ != "NAType"

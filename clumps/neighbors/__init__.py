@@ -1,0 +1,1 @@
+"""Estimating the number of groups from nearest neighbours."""
