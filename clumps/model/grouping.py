@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-from clumps.model.arrays import Indices, Longs, Rows, offsets_of
+from clumps.model.arrays import Floats, Indices, Longs, Rows
 from clumps.model.compiled import kernel
+from clumps.model.running import SLICE_ARCS
 
 
 @kernel
@@ -30,24 +30,99 @@ def renumbered(labels: NDArray[Any]) -> tuple[Indices, int]:
     """Small whole labels as 0, 1, ... in the same order, and their count. -1 stays."""
     used = np.zeros(labels.max(initial=-1) + 2, np.bool_)
     used[labels] = True
-    numbers = np.cumsum(used, dtype=np.int32) - np.int32(1)
+    numbers = used.cumsum(dtype=np.int32) - np.int32(1)
     numbers[-1] = -1
-    return numbers[labels], int(np.count_nonzero(used[:-1]))
+    return numbers.take(labels), int(np.count_nonzero(used[:-1]))
 
 
 def members_by_label(labels: NDArray[Any], count: int) -> tuple[Longs, Indices]:
     """Offsets and members of the groups 0 to `count - 1`, in node order. -1 is in no group."""
-    labelled = labels >= 0
-    # SciPy's transpose is a counting sort.
-    by_node = csr_array(
-        (labelled[labelled], labels[labelled], offsets_of(labelled)), shape=(len(labels), count)
-    )
-    by_group = by_node.tocsc()
-    return by_group.indptr.astype(np.int64), by_group.indices.astype(np.int32)
+    offsets, members = np.zeros(count + 2, np.int64), np.empty(len(labels), np.int32)
+    _sort_by_label(labels.astype(np.int32), offsets, members)
+    return offsets[:-1], members[: offsets[count]]
 
 
 def contract(rows: Rows, labels: Indices, count: int) -> Rows:
-    """Sum the entries between groups. Those inside a group make its loop."""
+    """Sum the entries between groups; those inside a group make its loop. Rows are unsorted."""
+    labels = labels.astype(np.int32)
     offsets, members = members_by_label(labels, count)
-    groups = csr_array((np.ones(len(members)), members, offsets), shape=(count, rows.size))
-    return Rows.of_matrix(groups @ rows.to_matrix() @ groups.T)
+    room = min(len(rows.data), count * count) + 1
+    indptr = np.zeros(count + 1, np.int32)
+    indices, data = np.empty(room, np.int32), np.empty(room)
+    place = np.full(count, -1, np.int32)
+    done = 0
+    while done < count:
+        done = _contract(rows, labels, offsets, members, done, place, indptr, indices, data)
+    indices.resize(indptr[-1], refcheck=False)
+    data.resize(indptr[-1], refcheck=False)
+    return Rows.of(indptr, indices, data)
+
+
+def connected_parts(pairs: Rows, labels: Indices) -> Indices:
+    """Labels that split each group into its connected parts, each named by its first node."""
+    parent = np.arange(pairs.size, dtype=np.int32)
+    done = 0
+    while done < pairs.size:
+        done = _join_within_groups(pairs, labels, done, parent)
+    return np.where(labels < 0, labels, roots_of(parent))
+
+
+@kernel
+def _sort_by_label(labels: Indices, offsets: Longs, members: Indices) -> None:
+    for label in labels:
+        if label >= 0:
+            offsets[label + 2] += 1
+    for group in range(2, len(offsets)):
+        offsets[group] += offsets[group - 1]
+    for node in range(len(labels)):
+        if labels[node] >= 0:
+            members[offsets[labels[node] + 1]] = node
+            offsets[labels[node] + 1] += 1
+
+
+@kernel
+def _contract(
+    rows: Rows,
+    labels: Indices,
+    offsets: Longs,
+    members: Indices,
+    group: int,
+    place: Indices,
+    indptr: Indices,
+    indices: Indices,
+    data: Floats,
+) -> int:
+    work = 0
+    while group < len(place) and work < SLICE_ARCS:
+        start = end = int(indptr[group])
+        for member in range(offsets[group], offsets[group + 1]):
+            node = members[member]
+            work += rows.indptr[node + 1] - rows.indptr[node]
+            for arc in range(np.uint32(rows.indptr[node]), np.uint32(rows.indptr[node + 1])):
+                other = labels[np.uint32(rows.indices[arc])]
+                if other >= 0:
+                    # Written without a branch, which would be mispredicted half the time.
+                    is_new = place[other] < start
+                    slot = end if is_new else place[other]
+                    indices[np.uint32(end)], data[np.uint32(end)] = other, 0.0
+                    data[np.uint32(slot)] += rows.data[arc]
+                    place[other] = slot
+                    end += is_new
+        group += 1
+        indptr[group] = end
+    return group
+
+
+@kernel
+def _join_within_groups(pairs: Rows, labels: Indices, node: int, parent: Indices) -> int:
+    stop = int(pairs.indptr[node]) + SLICE_ARCS
+    while node < len(labels) and pairs.indptr[node] < stop:
+        root = node
+        for arc in range(np.uint32(pairs.indptr[node]), np.uint32(pairs.indptr[node + 1])):
+            other = pairs.indices[arc]
+            if other < node and labels[other] == labels[node]:
+                other_root = root_of(parent, other)
+                parent[max(root, other_root)] = min(root, other_root)
+                root = min(root, other_root)
+        node += 1
+    return node

@@ -1,0 +1,206 @@
+"""Growing seed after seed into the clumps of a cover, disjoint or overlapping."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from clumps.growth.growing import (
+    DIVISOR,
+    SIZE,
+    WITHIN,
+    WORK,
+    Group,
+    Terms,
+    add_member,
+    clear,
+    empty_group,
+    next_admitted,
+    terms_of,
+)
+from clumps.model.arithmetic import TOLERANCE, divisor_between, meets, position_in_row
+from clumps.model.arrays import Flags, Indices, Longs, Rows
+from clumps.model.compiled import kernel
+from clumps.model.errors import InputError
+from clumps.model.graph import RelevanceGraph
+from clumps.model.rule import Rule
+from clumps.model.running import SLICE_ARCS
+
+# Overlapping clumps may hold this many memberships in all, or so many a node if that is more.
+MAX_MEMBERSHIPS = 10_000_000
+MAX_MEMBERSHIPS_PER_NODE = 4
+# A node that has been in this many failed groups is left alone, so failures cost linear time.
+_MAX_FAILURES = 3
+_SEED, _CLUMPS, _FRESH, _BOUND = range(4)
+
+
+class _Store(NamedTuple):
+    offsets: Longs
+    members: Indices
+    covered: Flags
+    failures: Indices
+    counters: Longs
+    min_size: int
+
+
+class Cover:
+    """The clumps found so far. Each is complete, and under overlap each covers a new node."""
+
+    def __init__(self, graph: RelevanceGraph, rule: Rule, min_size: int) -> None:
+        size = len(graph)
+        self._rule = rule
+        self._terms = terms_of(graph, rule, spare_hubs=rule.overlap)
+        self._group = empty_group(size)
+        self.covered = np.zeros(size, np.bool_) if rule.overlap else self._group.barred
+        self._store = _Store(
+            np.zeros(size + 1, np.int64),
+            np.empty(2 * size, np.int32),
+            self.covered,
+            np.zeros(size, np.int32),
+            np.zeros(4, np.int64),
+            min_size,
+        )
+
+    def grow(
+        self, offsets: Longs, seeds: Indices, borrowing: float, advance: Callable[[int], None]
+    ) -> None:
+        """Grow each seed group. One node alone starts with its best partner.
+
+        A group is given up as a near-duplicate once it holds more than `borrowing` covered nodes
+        for each new one, unless it began as a pair of new nodes: those must not be left over.
+        """
+        counters, size = self._store.counters, len(self.covered)
+        limit = max(MAX_MEMBERSHIPS, MAX_MEMBERSHIPS_PER_NODE * size)
+        counters[_SEED] = 0
+        while (done := int(counters[_SEED])) < len(offsets) - 1:
+            used = int(self._store.offsets[counters[_CLUMPS]])
+            if used > limit:
+                raise InputError(
+                    f"at a threshold of {self._rule.threshold:g} the overlapping clumps hold over "
+                    f"{limit:,} memberships; raise the threshold, or use a rule with overlap=False"
+                )
+            if used + size > len(self._store.members):
+                members = np.resize(self._store.members, 2 * used + size)
+                self._store = self._store._replace(members=members)
+            _grow_seeds(self._terms, self._group, self._store, offsets, seeds, borrowing)
+            advance(int(offsets[counters[_SEED]] - offsets[done]))
+
+    def clumps(self) -> tuple[Longs, Indices]:
+        """Offsets and ascending members of the clumps that lie inside no other."""
+        count, size = int(self._store.counters[_CLUMPS]), len(self.covered)
+        offsets = self._store.offsets[: count + 1]
+        members = self._store.members[: offsets[-1]]
+        by_clump = csr_array((np.ones(len(members), np.bool_), members, offsets), (count, size))
+        by_node = by_clump.tocsc()
+        by_clump = by_node.tocsr()
+        if self._rule.overlap:
+            outermost = np.ones(count, np.bool_)
+            clumps, nodes = (Rows.of(m.indptr, m.indices, np.empty(0)) for m in (by_clump, by_node))
+            done = 0
+            while done < count:
+                done = _strike_out_contained(clumps, nodes, done, outermost)
+            by_clump = by_clump[outermost]
+        return by_clump.indptr.astype(np.int64), by_clump.indices.astype(np.int32)
+
+
+@kernel
+def _grow_seeds(
+    terms: Terms, group: Group, store: _Store, offsets: Longs, seeds: Indices, borrowing: float
+) -> None:
+    counters, counts = store.counters, group.counts
+    # A step of growth costs some ten times a step along a row.
+    work_limit = counts[WORK] + SLICE_ARCS // 8
+    while counters[_SEED] < len(offsets) - 1 and counts[WORK] < work_limit:
+        used = store.offsets[counters[_CLUMPS]]
+        if used + len(store.covered) > len(store.members):
+            return
+        if counts[SIZE] == 0:
+            first, last = offsets[counters[_SEED]], offsets[counters[_SEED] + 1]
+            counters[_FRESH] = counters[_BOUND] = 0
+            partner = -1
+            if last - first == 1:
+                partner = _partner(terms, group, store, seeds[first], borrowing > 0)
+                if partner < 0:
+                    counters[_SEED] += 1
+                    continue
+                counters[_BOUND] = partner != seeds[first] and not store.covered[partner]
+                partner = -1 if partner == seeds[first] else partner
+            for place in range(first, last):
+                group.barred[seeds[place]] = False
+            for place in range(first, last + (partner >= 0)):
+                node = int(seeds[place]) if place < last else partner
+                counters[_FRESH] += not store.covered[node]
+                add_member(terms, group, node)
+        passes = meets(group.sums[WITHIN], group.sums[DIVISOR], terms.threshold)
+        borrowed = counts[SIZE] - counters[_FRESH]
+        is_duplicate = borrowed > borrowing * counters[_FRESH] and not counters[_BOUND]
+        node = -1 if is_duplicate else next_admitted(terms, group)
+        if node >= 0 and (passes or store.failures[node] < _MAX_FAILURES):
+            counters[_FRESH] += not store.covered[node]
+            add_member(terms, group, node)
+            continue
+        is_kept = passes and counts[SIZE] >= store.min_size and not is_duplicate
+        for place in range(counts[SIZE]):
+            member = group.members[place]
+            store.members[used + place] = member
+            store.covered[member] |= is_kept
+            store.failures[member] += not (is_kept or is_duplicate)
+            group.uses[member] += not is_duplicate
+        if is_kept:
+            counters[_CLUMPS] += 1
+            store.offsets[counters[_CLUMPS]] = used + counts[SIZE]
+        clear(group)
+        counters[_SEED] += 1
+
+
+@kernel
+def _partner(terms: Terms, group: Group, store: _Store, node: int, may_borrow: bool) -> int:
+    """The node to start a group with: one that makes a passing pair, and uncovered if it can be.
+
+    It is the node itself where there is none but it may climb, and -1 where there is no start.
+    """
+    if store.covered[node]:
+        return -1
+    pairs, (out, into, unit) = terms.pairs, terms.masses
+    best, best_ratio, strength = -1, 0.0, 0.0
+    group.counts[WORK] += pairs.indptr[node + 1] - pairs.indptr[node] + 1
+    for arc in range(pairs.indptr[node], pairs.indptr[node + 1]):
+        other, within = pairs.indices[arc], 2 * pairs.data[arc]
+        strength += within
+        if store.covered[other] and not may_borrow:
+            continue
+        if store.min_size > 2 and store.failures[other] >= _MAX_FAILURES:
+            continue
+        divisor = 2 * unit + divisor_between(out[node], into[node], out[other], into[other])
+        if meets(within, divisor, terms.threshold):
+            better = within / divisor > best_ratio * (1 + TOLERANCE)
+            if best >= 0 and store.covered[other] != store.covered[best]:
+                better = store.covered[best]
+            if better:
+                best, best_ratio = other, within / divisor
+    may_climb = unit and strength >= terms.threshold and store.failures[node] < _MAX_FAILURES
+    return node if best < 0 and may_climb else int(best)
+
+
+@kernel
+def _strike_out_contained(clumps: Rows, nodes: Rows, clump: int, outermost: Flags) -> int:
+    work = 0
+    while clump < len(outermost) and work < SLICE_ARCS:
+        first, last = clumps.indptr[clump], clumps.indptr[clump + 1]
+        # Any clump that holds this one holds its least shared member.
+        rarest, fewest = 0, len(outermost) + 1
+        for place in range(first, last):
+            node = clumps.indices[place]
+            if nodes.indptr[node + 1] - nodes.indptr[node] < fewest:
+                rarest, fewest = node, nodes.indptr[node + 1] - nodes.indptr[node]
+        for entry in range(nodes.indptr[rarest], nodes.indptr[rarest + 1]):
+            other, place = int(nodes.indices[entry]), int(first)
+            # A clump has a node that no earlier one has.
+            if other > clump and outermost[clump]:
+                while place < last and position_in_row(clumps, other, clumps.indices[place]) >= 0:
+                    place += 1
+                outermost[clump] = place < last
+            work += place - first + 1
+        clump += 1
+    return clump

@@ -1,0 +1,150 @@
+"""Local moves: each node goes to the group where it adds most to W - threshold x D."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clumps.model.arithmetic import TOLERANCE, divisor_between
+from clumps.model.arrays import Flags, Floats, Indices, Longs, Rows
+from clumps.model.compiled import kernel
+from clumps.model.running import SLICE_ARCS
+
+# A group's figures lie side by side, since a move reads them together.
+_LINK, _OUT, _INTO, _SIZE = range(4)
+_HEAD, _WAITING, _SPARE, _MOVES = range(4)
+_NO_FENCES = np.empty(0, np.int32)
+
+
+class Level(NamedTuple):
+    """A graph whose nodes may stand for groups: symmetric rows, and the masses that make D."""
+
+    rows: Rows
+    out: Floats
+    into: Floats
+
+
+class _Moving(NamedTuple):
+    labels: Indices
+    groups: Floats
+    queue: Indices
+    queued: Flags
+    spare_labels: Indices
+    nearby: Indices
+    counters: Longs
+
+
+def move_nodes(
+    level: Level, labels: Indices, threshold: float, order: Indices, fences: Indices = _NO_FENCES
+) -> int:
+    """Improve `labels` in place until no node gains by moving, and count the moves.
+
+    `order` is used up. With `fences`, a label for each node, there is one round, in which nodes
+    that are still alone join groups behind their own fence.
+    """
+    size = len(labels)
+    state = _Moving(
+        labels,
+        np.zeros((size, 4)),
+        order,
+        np.ones(size, np.bool_),
+        np.empty(size, np.int32),
+        np.empty(size + 1, np.int32),
+        np.zeros(4, np.int64),
+    )
+    _add_up_groups(level, state)
+    while _move(level, state, threshold, fences):
+        pass
+    return int(state.counters[_MOVES])
+
+
+@kernel
+def _add_up_groups(level: Level, state: _Moving) -> None:
+    groups, counters = state.groups, state.counters
+    for node in range(len(state.labels)):
+        groups[state.labels[node], _OUT] += level.out[node]
+        groups[state.labels[node], _INTO] += level.into[node]
+        groups[state.labels[node], _SIZE] += 1
+    for label in range(len(state.labels)):
+        if groups[label, _SIZE] == 0:
+            state.spare_labels[counters[_SPARE]] = label
+            counters[_SPARE] += 1
+    counters[_WAITING] = len(state.labels)
+
+
+@kernel
+def _move(level: Level, state: _Moving, threshold: float, fences: Indices) -> int:
+    """Work through a slice of the queue, and return how many nodes still wait."""
+    indptr, indices, data = level.rows
+    labels, groups, queue, queued, spare_labels, nearby, counters = state
+    head, waiting, size = counters[_HEAD], counters[_WAITING], len(labels)
+    fenced = len(fences) > 0
+    work = 0
+    while waiting and work < SLICE_ARCS:
+        node = np.uint32(queue[head])
+        head = head + 1 if head + 1 < size else 0
+        waiting -= 1
+        queued[node] = False
+        home = np.uint32(labels[node])
+        if fenced and groups[home, _SIZE] > 1:
+            continue
+        # Unsigned indices spare numba its test for negative ones.
+        first, last = np.uint32(indptr[node]), np.uint32(indptr[node + 1])
+        work += int(last - first) + 1
+        found = np.uint32(0)
+        strength = 0.0
+        for arc in range(first, last):
+            other = np.uint32(indices[arc])
+            if other == node or (fenced and fences[other] != fences[node]):
+                continue
+            group = np.uint32(labels[other])
+            nearby[found] = group
+            found = np.uint32(found + np.uint32(groups[group, _LINK] == 0))
+            groups[group, _LINK] += data[arc]
+            strength += data[arc]
+
+        out, into = level.out[node], level.into[node]
+        # Gains closer than this are a tie, so that rounding and the weights' unit decide nothing.
+        margin = TOLERANCE * strength
+        alone = groups[home, _SIZE] == 1
+        rest = divisor_between(out, into, groups[home, _OUT] - out, groups[home, _INTO] - into)
+        best, best_gain = int(home), 0.0 if alone else 2 * groups[home, _LINK] - threshold * rest
+        if best_gain < -margin:
+            best, best_gain = -1, 0.0
+        groups[home, _LINK] = 0
+        for place in range(found):
+            group = np.uint32(nearby[place])
+            expected = divisor_between(out, into, groups[group, _OUT], groups[group, _INTO])
+            gain = 2 * groups[group, _LINK] - threshold * expected
+            groups[group, _LINK] = 0
+            if gain > best_gain + margin and group != home:
+                best, best_gain = int(group), gain
+        if best == home:
+            continue
+
+        if best < 0:
+            counters[_SPARE] -= 1
+            best = spare_labels[counters[_SPARE]]
+        groups[home, _OUT] = 0 if alone else groups[home, _OUT] - out
+        groups[home, _INTO] = 0 if alone else groups[home, _INTO] - into
+        groups[home, _SIZE] -= 1
+        if alone:
+            spare_labels[counters[_SPARE]] = home
+            counters[_SPARE] += 1
+        groups[best, _OUT] += out
+        groups[best, _INTO] += into
+        groups[best, _SIZE] += 1
+        labels[node] = best
+        counters[_MOVES] += 1
+        if not fenced:
+            tail = head + waiting - size if head + waiting >= size else head + waiting
+            for arc in range(first, last):
+                other = np.uint32(indices[arc])
+                # The node itself is not waiting, so the slot at the tail is free.
+                wakes = (labels[other] != best) & (not queued[other])
+                queue[np.uint32(tail)] = other
+                queued[other] |= wakes
+                waiting += wakes
+                tail += wakes
+                tail = 0 if tail == size else tail
+    counters[_HEAD], counters[_WAITING] = head, waiting
+    return int(waiting)
