@@ -1,0 +1,154 @@
+"""The formats that there are, and how a file is known to be in one."""
+
+import os
+import re
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from clumps.formats.files import ZIP_SIGNATURE, split_name
+from clumps.model.errors import InputError
+
+
+class Format(NamedTuple):
+    """A format's extensions, and its functions as `module.name`, which are imported on use.
+
+    `writer` takes a graph. Where there is no `clumping_writer`, a clumping is written as its graph
+    with the attribute `clump`, if the format holds `attributes`.
+    """
+
+    title: str
+    extensions: tuple[str, ...]
+    reader: str | None = None
+    writer: str | None = None
+    clumping_writer: str | None = None
+    attributes: bool = False
+    # Whether the reader takes the bytes undecoded.
+    raw: bool = False
+
+
+_TABLE = "edge_lists.read_table"
+FORMATS = {
+    "csv": Format(
+        "CSV", (".csv",), _TABLE, "table_writers.write_csv", "table_writers.write_memberships"
+    ),
+    "tsv": Format(
+        "TSV",
+        (".tsv", ".tab"),
+        _TABLE,
+        "table_writers.write_tsv",
+        "table_writers.write_tabbed_memberships",
+    ),
+    "edgelist": Format(
+        "a plain edge list",
+        (".txt", ".edgelist", ".edges", ".el"),
+        _TABLE,
+        "table_writers.write_edge_list",
+        "table_writers.write_clump_lines",
+    ),
+    "abc": Format("ABC", (".abc",), "edge_lists.read_abc", "table_writers.write_abc"),
+    "ncol": Format("NCOL", (".ncol",), "edge_lists.read_abc", "table_writers.write_ncol"),
+    "adjacency": Format(
+        "an adjacency table", (), "matrices.read_adjacency", "table_writers.write_adjacency"
+    ),
+    "blast": Format(
+        "a BLAST table", (".blast", ".m8", ".b6", ".blast6", ".outfmt6"), "edge_lists.read_blast"
+    ),
+    "graphml": Format(
+        "GraphML", (".graphml",), "graphml.read", "graphml.write", attributes=True, raw=True
+    ),
+    "gexf": Format("GEXF", (".gexf",), "gexf.read", "gexf.write", attributes=True, raw=True),
+    "gml": Format("GML", (".gml",), "gml.read", "gml.write", attributes=True),
+    "pajek": Format("Pajek", (".net", ".paj", ".pajek"), "pajek.read", "pajek.write"),
+    "mtx": Format("Matrix Market", (".mtx", ".mm"), "matrix_market.read", "matrix_market.write"),
+    "json": Format(
+        "node-link JSON", (".json", ".cyjs"), "node_link.read", "node_link.write", attributes=True
+    ),
+    "sif": Format("SIF", (".sif",), "sif.read", "sif.write"),
+    "parquet": Format(
+        "Parquet",
+        (".parquet", ".pq"),
+        "parquet.read",
+        "parquet.write",
+        "parquet.write_memberships",
+        raw=True,
+    ),
+    "npz": Format("npz", (".npz",), "native.read", "native.write", "native.write", raw=True),
+    "npy": Format("npy", (".npy",), "arrays.read_npy", raw=True),
+    "dot": Format("DOT", (".dot", ".gv"), None, "dot.write", attributes=True),
+    "mcl": Format("one clump a line", (".mcl",), None, None, "table_writers.write_clump_lines"),
+    "newick": Format("Newick", (".nwk", ".newick", ".tre", ".tree")),
+}
+_BY_EXTENSION = {end: name for name, format in FORMATS.items() for end in format.extensions}
+# Extensions that files of several formats bear, so that the content decides.
+_VAGUE = (".txt", ".net")
+# Files that would pass for an edge list, or give a baffling message as one.
+_FOREIGN = {
+    **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "save the sheet as CSV"),
+    **dict.fromkeys((".tar", ".tgz", ".7z", ".rar"), "unpack it first"),
+    **dict.fromkeys((".pkl", ".pickle", ".gpickle", ".rds", ".rdata"), "save the graph as GraphML"),
+    **dict.fromkeys(
+        (".adjlist", ".lgl", ".gdf", ".dl", ".vna", ".tlp", ".xgmml", ".gephi", ".cys", ".graph"),
+        "export it as GraphML, or give format= if it is in another format",
+    ),
+}
+_SIGNS = {
+    "npz": re.escape(ZIP_SIGNATURE),
+    "npy": rb"\x93NUMPY",
+    "parquet": rb"PAR1\x15",
+    "graphml": rb"(?s)\s*<.*?\bgraphml\b",
+    "gexf": rb"(?s)\s*<.*?\bgexf\b",
+    "json": rb'\s*(\{|\[\s*\{)\s*"',
+    "mtx": rb"(?i)\s*%+\s*MatrixMarket",
+    "pajek": rb"(?i)(\s*%[^\r\n]*+)*+\s*\*(vertices|network)\b",
+    "gml": rb"(\s*(#|Creator\b|Version\b)[^\r\n]*+)*+\s*graph\s*\[",
+    "dot": rb"\s*(strict\s+)?(di)?graph\b[^\r\n]*\{",
+    "blast": rb"# T?BLAST[NPX] |([^\t\n]+\t){2}[0-9.]+\t([0-9]+\t){7}[0-9.e+-]+\t *[0-9.e+]+\r?\n",
+}
+
+
+def function(name: str) -> Callable[..., Any]:
+    module, _, attribute = name.partition(".")
+    found: Callable[..., Any] = getattr(import_module(f"clumps.formats.{module}"), attribute)
+    return found
+
+
+def format_of(path: str | os.PathLike[str]) -> str | None:
+    """The name of the format that a path's extension stands for, if any.
+
+    >>> format_of("friends.GraphML.gz"), format_of("friends.png")
+    ('graphml', None)
+    """
+    return _BY_EXTENSION.get(split_name(os.fspath(path))[1])
+
+
+def stem_of(path: str | os.PathLike[str]) -> str:
+    """A file's name without its folder and the extensions of its format and its compression."""
+    stem, extension, _ = split_name(os.fspath(path))
+    return stem if extension in _BY_EXTENSION else stem + extension
+
+
+def named_format(name: str) -> str:
+    """A format from the caller's word for it: its name, or one of its extensions."""
+    word = str(name).lower().lstrip(".")
+    word = {"snap": "edgelist", "konect": "edgelist"}.get(word, _BY_EXTENSION.get(f".{word}", word))
+    if word not in FORMATS:
+        raise InputError(f"format must be one of {', '.join(FORMATS)}; got {name!r}")
+    return word
+
+
+def format_to_read(name: str, data: bytes) -> str:
+    """The format of a file, by its extension where that is telling, and else by how it starts."""
+    extension = split_name(name)[1]
+    if extension in _FOREIGN:
+        raise InputError(f"{extension} files cannot be read; {_FOREIGN[extension]}")
+    known = _BY_EXTENSION.get(extension)
+    start = data[:8192].removeprefix(b"\xef\xbb\xbf")
+    if known in ("csv", "tsv") and re.match(_SIGNS["blast"], start):
+        return "blast"
+    if known and extension not in _VAGUE:
+        return known
+    found = next((format for format, sign in _SIGNS.items() if re.match(sign, start)), None)
+    if found is None and (extension == ".xml" or start.startswith(b"<?xml")):
+        return "graphml"
+    return found or ("pajek" if extension == ".net" and b"*" in start else "edgelist")

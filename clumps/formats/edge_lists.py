@@ -1,0 +1,301 @@
+"""Reading delimited edge lists: CSV, TSV, SNAP, KONECT, .abc, .ncol and BLAST tables."""
+
+import ast
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from clumps.formats.assembly import Draft, graph_of_arcs, numbered
+from clumps.formats.headers import (
+    BOOKKEEPING,
+    column_place,
+    has_edge_header,
+    head_column,
+    holds_numbers,
+    key_of,
+    listed,
+    named_ends,
+)
+from clumps.formats.names import unguarded
+from clumps.formats.numbers import as_numbers, is_count, is_number, not_a_weight
+from clumps.formats.request import Request, at_line, shown
+from clumps.formats.tables import Table
+from clumps.model.arrays import Flags, Floats, Indices
+from clumps.model.errors import InputError
+from clumps.model.graph import RelevanceGraph
+from clumps.model.weights import AUTO, resolve_weight
+
+# From this size on, pyarrow's speed repays its import.
+LARGE_BYTES = 400_000
+# What Gephi's Type column may say, and whether that means both ways.
+EDGE_TYPES = {"directed": False, "undirected": True, "mutual": True}
+_DIRECTION = re.compile(r"[#%\s]*(undirected|directed|sym|asym|bip)\b", re.IGNORECASE)
+_KONECT = re.compile(r"%\s*(sym|asym|bip)\s")
+# Seconds or milliseconds since 1970, from 1990 to 2040.
+_TIMES = (range(631_000_000, 2_209_000_000), range(631_000_000_000, 2_209_000_000_000))
+
+
+class Layout(NamedTuple):
+    """Where things are in an edge list. `header` is the top row, if that is one."""
+
+    header: list[str] | None
+    width: int
+    source: int
+    target: int
+    weight: int | None
+    edge_type: int | None = None
+
+
+class Edges(NamedTuple):
+    nodes: list[str]
+    ends: Sequence[Indices]
+    weights: Floats | None
+    # What the Type column says.
+    undirected: Flags | None
+
+
+def read_table(request: Request) -> RelevanceGraph:
+    """An edge list or an adjacency table, whichever the text is."""
+    from clumps.formats.matrices import is_matrix, read_matrix
+
+    table = Table(request, " " if _KONECT.match(request.data[:80].decode("latin-1")) else None)
+    chosen = request.source is not None or request.target is not None
+    if not chosen and _stated(table) is None and is_matrix(table):
+        return read_matrix(table)
+    if table.head and "{" in table.sample[0] and table.sample[0].rstrip().endswith("}"):
+        return _read_with_dicts(table)
+    header = has_edge_header(table)
+    if header and not table.hashtags:
+        table.hashtags = True
+        table.restart(table.head[0].line)
+    return _read(table, _layout(table, header), _stated(table))
+
+
+def read_abc(request: Request) -> RelevanceGraph:
+    """MCL's .abc and LGL's .ncol, which are undirected unless someone says otherwise."""
+    spaced = request.format == "ncol" or b"\t" not in request.data
+    table = Table(request, " " if spaced else "\t", quoted=False)
+    stated = _stated(table)
+    if stated is None and request.directed is None:
+        stated = True
+    return _read(table, _layout(table, has_edge_header(table)), stated)
+
+
+def read_blast(request: Request) -> RelevanceGraph:
+    """BLAST's or DIAMOND's table of hits. The best bit score of each ordered pair counts."""
+    table = Table(request, quoted=False)
+    request.repeats = request.repeats or "max"
+    header = bool(table.head) and not any(map(is_number, table.head[0].cells))
+    names = table.head[0].cells if header else [""] * table.width
+    for comment in table.comments:
+        if comment.startswith("# Fields:") and not header:
+            names = [name.strip() for name in comment[9:].split(",")]
+    keys = list(map(key_of, names))
+    if request.weight == AUTO and table.head:
+        if "bitscore" not in keys and (any(keys) or len(keys) < 12):
+            raise InputError(
+                "the bit score is not where BLAST's table has it by default, in column 12; "
+                "name its column with weight="
+            )
+        request.weight = keys.index("bitscore") if "bitscore" in keys else 11
+    return _read(table, _layout(table, header), False)
+
+
+def _stated(table: Table) -> bool | None:
+    """Whether a comment calls the graph undirected; None if none says."""
+    for comment in table.comments:
+        if word := _DIRECTION.match(comment):
+            return word[1].lower() not in ("directed", "asym")
+    return None
+
+
+def _layout(table: Table, has_header: bool) -> Layout:
+    request = table.request
+    header = table.head[0].cells if has_header else None
+    names = _with_row_names(table, header) if header else _names_in_comment(table)
+    width = len(names) if names else max(table.width, 2)
+    named = bool(names)
+    names = names or [f"column {place + 1}" for place in range(width)]
+    columns = [head_column(table, place, has_header) for place in range(width)]
+    source, target = _ends(request, names, columns, named)
+    rest = [place for place in range(width) if place not in (source, target)]
+    typed = (place for place in rest if key_of(names[place]) == "type")
+    edge_type = next((i for i in typed if EDGE_TYPES.keys() & map(str.lower, columns[i])), None)
+    weight = None
+    if request.weight not in (AUTO, None):
+        weight = column_place(request.weight, names, "weight")
+    elif request.weight == AUTO and named:
+        rest = [place for place in rest if key_of(names[place]) not in BOOKKEEPING]
+        numeric = [names[place] for place in rest if holds_numbers(columns[place])]
+        name = resolve_weight(AUTO, [names[place] for place in rest], numeric)
+        if names.count(name) > 1:
+            raise InputError(f"two columns are named {name!r}; give the number of one as weight=")
+        weight = None if name is None else names.index(name)
+    elif request.weight == AUTO and rest:
+        weight = _unnamed_weight(table, rest, columns)
+    table.describe("edge list", has_header)
+    if named:
+        request.notes.append(f"from {names[source]!r} to {names[target]!r}")
+    request.notes.append("unweighted" if weight is None else f"weights from {names[weight]!r}")
+    return Layout(header, width, source, target, weight, edge_type)
+
+
+def _with_row_names(table: Table, header: list[str]) -> list[str]:
+    """A name for every column. R's write.table gives none to its row names."""
+    body = table.head[1:]
+    if body and all(len(row.cells) == len(header) + 1 for row in body):
+        firsts = [row.cells[0] for row in body]
+        quoted = table.sample[-1].startswith('"') and all(map(is_count, firsts))
+        if quoted or firsts == list(map(str, range(1, len(body) + 1))):
+            return ["", *header]
+    return header
+
+
+def _names_in_comment(table: Table) -> list[str] | None:
+    """The names of the columns, where the last comment above the rows gives them."""
+    line = table.comments[-1].lstrip("#% ") if table.comments else ""
+    for names in (line.split(table.separator), line.split()):
+        if len(names) == table.width and None not in named_ends(names):
+            return [name.strip() for name in names]
+    return None
+
+
+def _ends(
+    request: Request, names: list[str], columns: list[list[str]], named: bool
+) -> tuple[int, int]:
+    """The places of the source and the target."""
+    asked = {"source": request.source, "target": request.target}
+    ends = [None if at is None else column_place(at, names, end) for end, at in asked.items()]
+    taken = set(ends)
+    if request.weight not in (AUTO, None):
+        taken.add(column_place(request.weight, names, "weight"))
+    for end, place in enumerate(named_ends(names) if named else ()):
+        if ends[end] is None and place not in taken:
+            ends[end] = place
+    free = [place for place in range(len(names)) if place not in {*taken, *ends}]
+    needed = ends.count(None)
+    if named:
+        weight = resolve_weight(AUTO, [names[place] for place in free])
+        for spare in ({weight}, {name for name in names if key_of(name) in BOOKKEEPING}):
+            kept = [place for place in free if names[place] not in spare]
+            free = kept if len(kept) >= needed else free
+    source, target = (free.pop(0) if end is None and free else end for end in ends)
+    if source is None or target is None or source == target:
+        raise InputError(
+            f"an edge list needs a column for each end, and the columns are {listed(names)}; "
+            "name the two with source= and target=, or give separator="
+        )
+    if named and needed and free and not _are_plainly_ends(columns, source, target, free):
+        raise InputError(
+            f"cannot tell which of the columns {listed(names)} are the ends of an edge; "
+            "name them with source= and target="
+        )
+    return source, target
+
+
+def _are_plainly_ends(columns: list[list[str]], source: int, target: int, rest: list[int]) -> bool:
+    """Whether two columns are more alike than either is with any of the rest."""
+
+    def likeness(a: int, b: int) -> tuple[bool, int]:
+        same_type = holds_numbers(columns[a]) == holds_numbers(columns[b])
+        return same_type, len(set(columns[a]) & set(columns[b]))
+
+    rivals = [place for place in rest if not holds_numbers(columns[place])]
+    if holds_numbers(columns[source]) != holds_numbers(columns[target]) and rivals:
+        return False
+    ours = likeness(source, target)
+    return all(likeness(end, other) <= ours for end in (source, target) for other in rivals)
+
+
+def _unnamed_weight(table: Table, rest: list[int], columns: list[list[str]]) -> int | None:
+    konect = bool(table.comments and _KONECT.match(table.comments[0]))
+    if len(rest) > 1 and not konect:
+        if not any(holds_numbers(columns[place]) for place in rest):
+            return None
+        problem = f"there are {len(columns)} columns and no header to say which is the weight"
+    elif _are_times(columns[rest[0]]) and not table.comments[:1] == ["# Directed graph"]:
+        problem = f"column {rest[0] + 1} looks like Unix times, not weights"
+    else:
+        return rest[0]
+    hint = "; for a table of BLAST hits give format='blast'" if len(columns) >= 12 else ""
+    raise at_line(
+        table.head[0].line,
+        f"{problem}; name its column with weight=, or give weight=None for no weights{hint}",
+    )
+
+
+def _are_times(cells: list[str]) -> bool:
+    seconds = [cell.partition(".")[0] for cell in cells]
+    return any(all(is_count(cell) and int(cell) in era for cell in seconds) for era in _TIMES)
+
+
+def _read(table: Table, layout: Layout, stated: bool | None) -> RelevanceGraph:
+    edges = None
+    if len(table.request.data) >= LARGE_BYTES:
+        from clumps.formats.large_tables import regular_edges
+
+        edges = regular_edges(table, layout)
+    nodes, ends, weights, types = edges or _edges_by_row(table, layout)
+    if any(re.match(r"%\s*bip\s", comment) for comment in table.comments[:1]):
+        # KONECT numbers each side of a two-mode graph from 1.
+        sides = zip(("left", "right"), ends, strict=True)
+        nodes, ends = numbered(*([f"{side} {nodes[i]}" for i in end] for side, end in sides))
+    return graph_of_arcs(table.request, nodes, ends, weights, stated if types is None else types)
+
+
+def _edges_by_row(table: Table, layout: Layout) -> Edges:
+    header, width, source, target, weight, edge_type = layout
+    lines, sources, targets, weights, types = [], [], [], [], []
+    for row in table.rows():
+        cells = row.cells
+        # Files that were joined end to end repeat their header.
+        if cells == header:
+            continue
+        if len(cells) != width:
+            cells = row.padded(width)
+        if not (cells[source] and cells[target]):
+            raise at_line(
+                row.line,
+                f"an edge needs two ends, and here is only {listed(row.cells)}; "
+                "complete or remove the line, or give separator=",
+            )
+        lines.append(row.line)
+        sources.append(cells[source])
+        targets.append(cells[target])
+        if weight is not None:
+            weights.append(cells[weight])
+        if edge_type is not None:
+            types.append(cells[edge_type].lower() or "directed")
+    if header:
+        sources, targets = list(map(unguarded, sources)), list(map(unguarded, targets))
+    numbers = None
+    if weight is not None:
+        mark = table.decimal_mark(zip(lines, weights, strict=True))
+        numbers = as_numbers(weights, lambda i: at_line(lines[i], not_a_weight(weights[i])), mark)
+    if odd := next((word for word in types if word not in EDGE_TYPES), None):
+        problem = f"the type {shown(odd)} is neither Directed nor Undirected; correct it"
+        raise at_line(lines[types.index(odd)], problem)
+    undirected = np.array([EDGE_TYPES[word] for word in types]) if types else None
+    return Edges(*numbered(sources, targets), numbers, undirected)
+
+
+def _read_with_dicts(table: Table) -> RelevanceGraph:
+    """What networkx's write_edgelist writes by default: `a b {'weight': 2}`."""
+    draft = Draft(table.request)
+    draft.request.notes.append("edge list of networkx")
+    for number, line in table.lines():
+        if not line.strip() or line.startswith("#"):
+            continue
+        ends, brace, rest = line.partition("{")
+        try:
+            source, target = ends[:-1].split(ends[-1:] if ends[-1:] != " " else None)
+            values = dict(ast.literal_eval(re.sub(r"np\.\w+\(", "(", brace + rest.strip())))
+        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            problem = "expected two names and a dict of plain values; correct the line"
+            raise at_line(number, problem) from None
+        edge = draft.add_edge(source, target, False)
+        for name, value in values.items():
+            draft.edge_values[str(name)][edge] = value
+    return draft.graph(None)

@@ -1,0 +1,215 @@
+"""Bytes in and out: paths, open files, standard streams, compression and atomic writes."""
+
+import io
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib import import_module
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+from clumps.model.errors import InputError
+
+# A path, "-" for the standard stream, or an open file.
+Place = str | os.PathLike[str] | IO[Any]
+
+COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".zip")
+_SIGNATURES = {
+    b"\x1f\x8b": ".gz",
+    b"\xfd7zXZ\x00": ".xz",
+    b"\x28\xb5\x2f\xfd": ".zst",
+    **{b"BZh%d1AY&SY" % level: ".bz2" for level in range(1, 10)},
+}
+ZIP_SIGNATURE = b"PK\x03\x04"
+# Real graph files shrink by a factor of 3 to 30. Only a large file is held to the ratio.
+MAX_EXPANSION = 200
+FREE_BYTES = 1 << 28
+
+
+class MissingFileError(InputError, FileNotFoundError):
+    """Bad input that `except FileNotFoundError` catches too."""
+
+
+def name_of(place: Place) -> str:
+    """The path, or an open file's path; empty if it has none."""
+    if isinstance(place, str | os.PathLike):
+        return "" if place == "-" else os.fsdecode(place)
+    if not hasattr(place, "read") and not hasattr(place, "write"):
+        raise InputError(f"expected a path or an open file, not {type(place).__name__}")
+    name = getattr(place, "name", "")
+    return name if isinstance(name, str) and not name.startswith("<") else ""
+
+
+def split_name(name: str) -> tuple[str, str, str]:
+    """A file name's stem, and in lower case its format's extension and its compression's.
+
+    >>> split_name("data/Friends.v2.CSV.gz")
+    ('Friends.v2', '.csv', '.gz')
+    """
+    path = PurePath(name)
+    compression = path.suffix.lower() if path.suffix.lower() in COMPRESSIONS else ""
+    if compression:
+        path = PurePath(path.stem)
+    return path.stem, path.suffix.lower(), compression
+
+
+def contents(place: Place) -> bytes | str:
+    """All that a path, standard input or an open file holds."""
+    if place == "-":
+        place = getattr(sys.stdin, "buffer", sys.stdin)
+    if not isinstance(place, str | os.PathLike):
+        whole: bytes | str = place.read()
+        return whole
+    try:
+        return Path(place).expanduser().read_bytes()
+    except FileNotFoundError:
+        raise MissingFileError("there is no such file; check the path") from None
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}; check the path") from None
+
+
+def decompressed(data: bytes, name: str) -> tuple[bytes, str]:
+    """The bytes inside a compressed file, and their name. Other data comes back as it is."""
+    kind = next((kind for start, kind in _SIGNATURES.items() if data.startswith(start)), None)
+    if data.startswith(ZIP_SIGNATURE) and split_name(name)[2] == ".zip":
+        kind = ".zip"
+    if kind is None:
+        return data, name
+    with damage_reported(f"{kind[1:]} file"):
+        if kind == ".zip":
+            stream, name = _only_member(data)
+        else:
+            stream = _codec(kind, io.BytesIO(data), "rb")
+        parts, size = [], 0
+        while part := stream.read(1 << 22):
+            parts.append(part)
+            size += len(part)
+            check_expansion(size, len(data))
+    return b"".join(parts), name
+
+
+def check_expansion(size: int, packed: int) -> None:
+    if size > max(FREE_BYTES, MAX_EXPANSION * packed):
+        raise InputError(
+            f"it expands to over {MAX_EXPANSION} times its size; "
+            "if it is sound, store it without compression and read that"
+        )
+
+
+@contextmanager
+def damage_reported(what: str) -> Iterator[None]:
+    """Around a library's decoder, whose errors for damaged bytes are of many types."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        raise InputError(f"this {what} is damaged or cut short ({cause}); make it again") from None
+
+
+@contextmanager
+def atomic(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+    """Give a binary file that takes the place of `path` only if the block succeeds."""
+    given = Path(path).expanduser()
+    if given.is_dir():
+        raise InputError(f"{given} is a folder; give the name of a file")
+    if given.exists() and not given.is_file():
+        # A pipe or a device cannot be replaced.
+        with given.open("wb") as device:
+            yield device
+        return
+    target = given.resolve()
+    if target.exists() and not os.access(target, os.W_OK):
+        raise InputError(f"{given} is read-only; choose another name")
+    draft = target.with_name(f".{target.name[:40]}.{os.urandom(6).hex()}.part")
+    try:
+        file = draft.open("xb")
+    except FileNotFoundError:
+        raise MissingFileError(f"there is no folder {given.parent}; make it first") from None
+    except OSError as error:
+        raise InputError(f"cannot write in {given.parent}: {error.strerror}") from None
+    try:
+        with file:
+            if target.exists():
+                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def send(chunks: Iterable[str | bytes], place: Place) -> None:
+    """Write text, as UTF-8, or bytes. A path is compressed as its name asks."""
+    if place == "-":
+        sys.stdout.flush()
+        place = getattr(sys.stdout, "buffer", sys.stdout)
+    if not isinstance(place, str | os.PathLike):
+        _pour(chunks, place)
+        place.flush()
+        return
+    with atomic(place) as file, _compressing(file, os.fsdecode(place)) as stream:
+        _pour(chunks, stream)
+
+
+def _pour(chunks: Iterable[str | bytes], file: IO[Any]) -> None:
+    takes_text = hasattr(file, "encoding")
+    for chunk in chunks:
+        if takes_text and isinstance(chunk, bytes):
+            raise InputError("this format is binary; open the file with mode 'wb'")
+        file.write(chunk.encode() if isinstance(chunk, str) and not takes_text else chunk)
+
+
+def _compressing(file: IO[bytes], name: str) -> AbstractContextManager[IO[bytes]]:
+    kind = split_name(name)[2]
+    if kind == ".zip":
+        return _zip_member(file, PurePath(name).stem)
+    if kind == ".zst":
+        return _zstd_frame(file)
+    return _codec(kind, file, "wb") if kind else nullcontext(file)
+
+
+def _codec(kind: str, file: IO[bytes], mode: str) -> IO[bytes]:
+    stream: IO[bytes]
+    if kind == ".gz":
+        # With no name and no time in the header, equal graphs give equal files.
+        stream = import_module("gzip").GzipFile("", mode, 6, file, mtime=0)
+    elif kind == ".zst":
+        stream = import_module("pyarrow").CompressedInputStream(file, "zstd")
+    else:
+        stream = import_module({".bz2": "bz2", ".xz": "lzma"}[kind]).open(file, mode)
+    return stream
+
+
+@contextmanager
+def _zstd_frame(file: IO[bytes]) -> Iterator[IO[bytes]]:
+    # pyarrow's own stream would close the file, which `atomic` has yet to finish.
+    plain = io.BytesIO()
+    yield plain
+    file.write(import_module("pyarrow").compress(plain.getbuffer(), "zstd"))
+
+
+@contextmanager
+def _zip_member(file: IO[bytes], name: str) -> Iterator[IO[bytes]]:
+    import zipfile
+
+    with (
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive,
+        archive.open(name, "w", force_zip64=True) as member,
+    ):
+        yield member
+
+
+def _only_member(data: bytes) -> tuple[IO[bytes], str]:
+    import zipfile
+
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    names = [name for name in archive.namelist() if not name.endswith("/")]
+    names = [name for name in names if not PurePath(name).name.startswith(".")]
+    if len(names) != 1:
+        raise InputError(f"the archive holds {len(names)} files; unpack it and read one of them")
+    return archive.open(names[0]), names[0]

@@ -1,0 +1,188 @@
+"""What a table's first rows say: whether there is a header, and which column is which."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from clumps.formats.names import tidy
+from clumps.formats.numbers import MISSING, is_count, is_number
+from clumps.formats.request import at_line, shown
+from clumps.formats.tables import Table
+from clumps.model.errors import InputError
+from clumps.model.weights import AUTO, resolve_weight
+
+_SOURCES = "source|src|from|origin|orig|sender|ego|citing|cue|start|parent|follower|query|bait"
+_TARGETS = (
+    "target|tgt|trg|dst|dest|destination|to|receiver|recipient|alter|cited|response|end|child|"
+    "followee|followed|subject|prey"
+)
+_SOURCE, _TARGET = (
+    re.compile(rf"(node|id)?({names})(node|vertex)?(n?id|name|label)?")
+    for names in (_SOURCES, _TARGETS)
+)
+# Words for one end of an edge, when a header gives two different ones.
+_PARTY = re.compile(
+    r"(actor|author|book|character|city|company|country|customer|employee|film|friend|gene|group|"
+    r"id|item|manager|member|movie|name|neighbou?r|node|paper|partner|person|product|protein|"
+    r"student|tag|term|user|vertex|word)s?(id|name)?"
+)
+_TWINS = (("1", "2"), ("a", "b"), ("i", "j"), ("u", "v"), ("x", "y"), ("0", "1"), ("one", "two"))
+# Columns that are never an end or the weight: row numbers, and Gephi's and Cytoscape's ids.
+BOOKKEEPING = frozenset(("", "id", "index", "unnamed0", "edgeid", "suid", "no", "row"))
+
+
+def key_of(name: str) -> str:
+    """A column's name without case, spaces and punctuation."""
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+def column_place(wanted: str | int, names: Sequence[str], option: str) -> int:
+    """The place of the column that the caller asks for, by name or by number."""
+    place = wanted
+    if isinstance(wanted, str):
+        for spell in (str, lambda name: tidy(name).casefold()):
+            if spell(wanted) in (spelled := list(map(spell, names))):
+                return spelled.index(spell(wanted))
+        place = int(wanted) - 1 if is_count(wanted) else -1
+    if type(place) is not int or not 0 <= place < len(names):
+        raise InputError(f"{option}={wanted!r} is not a column; the columns are {listed(names)}")
+    return place
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(map(shown, names[:12])) + (", ..." if len(names) > 12 else "")
+
+
+def named_ends(names: Sequence[str]) -> tuple[int | None, int | None]:
+    """The places of the source and the target, as far as their names tell."""
+    keys = list(map(key_of, names))
+    source, target = (
+        keys.index(plain)
+        if plain in keys
+        else next((place for place, key in enumerate(keys) if pattern.fullmatch(key)), None)
+        for plain, pattern in (("source", _SOURCE), ("target", _TARGET))
+    )
+    if source is None and target is None:
+        for place, key in enumerate(keys):
+            for first, second in _TWINS:
+                stem = key.removesuffix(first)
+                if stem != key and (len(stem) > 1 or stem == "v") and stem + second in keys:
+                    return place, keys.index(stem + second)
+    return source, target
+
+
+def names_edge_columns(table: Table, place: int) -> bool:
+    """Whether a row of the table's head is an edge list's header, by its words alone."""
+    cells = table.head[place].cells
+    if len(cells) < 2 or any(map(is_number, cells)):
+        return False
+    if len(cells) > 2 and resolve_weight(AUTO, cells[2:]) is not None:
+        return True
+    source, target = named_ends(cells)
+    if source is None or target is None:
+        if not all(_PARTY.fullmatch(key_of(cell)) for cell in cells[:2]):
+            return False
+        source, target = 0, 1
+    # `gene1,gene2` is an edge where other nodes are named so, or where gene1 turns up again.
+    stems = {cells[end].rstrip("0123456789") for end in (source, target)}
+    others = (cell for row in table.head if row.cells != cells for cell in row.cells)
+    return not any(cell.rstrip("0123456789") in stems for cell in others)
+
+
+def holds_numbers(cells: Sequence[str]) -> bool:
+    """Whether most of the cells that are not missing hold numbers."""
+    given = [cell for cell in cells if cell.lower() not in MISSING]
+    return 2 * sum(map(is_number, given)) > len(given)
+
+
+def head_column(table: Table, column: int, skip: int = 0) -> list[str]:
+    return [row.cells[column] if column < len(row.cells) else "" for row in table.head[skip:]]
+
+
+def heads_numbers(table: Table, place: int) -> bool:
+    """Whether a row is all words, and stands on top of a column of numbers."""
+    cells = table.head[place].cells
+    if len(cells) < 2 or any(map(is_number, cells)) or place + 1 == len(table.head):
+        return False
+    below = table.head[place + 1].cells
+    if not 0 <= len(below) - len(cells) <= 1 and len(cells) != table.width:
+        return False
+    return any(
+        is_number(cell) and holds_numbers(head_column(table, column, place + 1))
+        for column, cell in enumerate(below)
+        if column >= len(cells) or cells[column].lower() not in MISSING
+    )
+
+
+def has_edge_header(table: Table) -> bool:
+    """Skip an edge list's titles, and say whether a header is left on top."""
+    asked = table.request.header
+
+    def is_header(place: int) -> bool:
+        if asked is False:
+            return False
+        if names_edge_columns(table, place):
+            return _only_titles_above(table, place, insist=True)
+        return (
+            heads_numbers(table, place)
+            and not _has_known_node(table, place)
+            and _only_titles_above(table, place, insist=False)
+        )
+
+    table.skip_titles(is_header)
+    if asked is not None or not table.head:
+        return bool(asked and table.head)
+    if is_header(0) or _numbers_its_columns(table):
+        return True
+    _check_first_edge(table)
+    return False
+
+
+def _has_known_node(table: Table, place: int) -> bool:
+    header = table.head[place].cells
+    below = {cell for row in table.head[place + 1 :] if row.cells != header for cell in row.cells}
+    return any(cell and cell in below for cell in header[:2])
+
+
+def _only_titles_above(table: Table, place: int, insist: bool) -> bool:
+    """Whether no row above a would-be header could be an edge."""
+    header = table.head[place]
+    for row, below in zip(table.head[:place], table.head[1:], strict=False):
+        filled = sum(map(bool, row.cells))
+        like_an_edge = filled == len(header.cells) or row.cells[-1:] == header.cells[-1:]
+        prose = table.separator == " " and not any(map(is_number, row.cells[:2]))
+        if like_an_edge and below.line == row.line + 1 and not (prose and filled > 2):
+            if insist:
+                raise at_line(
+                    header.line,
+                    f"this looks like a header, but line {row.line} above it looks like an edge; "
+                    "remove the title, or give header=False",
+                )
+            return False
+    return True
+
+
+def _numbers_its_columns(table: Table) -> bool:
+    """Whether the top row is pandas' 0, 1, 2 for columns that have no names."""
+    cells = table.head[0].cells
+    numbers = cells[1:] if cells[0] == "" else cells
+    if numbers != list(map(str, range(len(numbers)))) or len(table.head) < 2:
+        return False
+    return cells[0] == "" or not any(is_number(row.cells[0]) for row in table.head[1:])
+
+
+def _check_first_edge(table: Table) -> None:
+    """Refuse to guess when the top row is the only one whose names occur nowhere else."""
+    pairs = [row.cells[:2] for row in table.head]
+    if len(pairs) <= 10 or any(map(is_number, table.head[0].cells)) or not table.hashtags:
+        return
+    uses = Counter(cell for pair in pairs for cell in pair)
+    alone = [all(uses[cell] == 1 for cell in pair) for pair in pairs]
+    if not alone[0] or 20 * sum(alone[1:]) > len(pairs):
+        return
+    if all(table.request.data.count(cell.encode()) == 1 for cell in pairs[0]):
+        raise at_line(
+            table.head[0].line,
+            f"cannot tell whether {listed(pairs[0])} is a header or an edge, as no other row has "
+            "these names; give header=True or header=False",
+        )

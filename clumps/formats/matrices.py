@@ -1,0 +1,5 @@
+def is_matrix(table):
+    return False
+
+
+def read_matrix(table): ...

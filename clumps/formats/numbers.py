@@ -1,0 +1,91 @@
+"""Numbers as files spell them."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from clumps.formats.request import shown
+from clumps.model.arrays import Floats
+from clumps.model.errors import InputError
+
+
+def _spelling(mark: str, grouping: str) -> re.Pattern[str]:
+    whole = rf"[1-9]\d{{0,2}}(?:[{grouping}' \u00a0\u202f\u2019]\d{{3}})+|\d+"
+    number = rf"[+\-\u2212]?(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
+    return re.compile(number, re.ASCII)
+
+
+_SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
+_SIGNS = {"\u2212": "-", **dict.fromkeys("' \u00a0\u202f\u2019")}
+_TO_PLAIN = {
+    ".": str.maketrans({**_SIGNS, ",": None}),
+    ",": str.maketrans({**_SIGNS, ".": None, ",": "."}),
+}
+# What programs and people put where there is no number, in lower case.
+MISSING = frozenset(("", "-", "--", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "none"))
+
+
+def is_number(text: str) -> bool:
+    """Whether the text is a number, with either decimal mark."""
+    return bool(_SPELLINGS["."].fullmatch(text) or _SPELLINGS[","].fullmatch(text))
+
+
+def is_count(text: str) -> bool:
+    """Whether the text is plain digits, few enough for 64 bits."""
+    return text.isascii() and text.isdigit() and len(text) <= 18
+
+
+def decimal_mark(cells: Iterable[tuple[int, str]], separator: str) -> str:
+    """The decimal mark of these (line, text) cells: that of the first to allow only one.
+
+    >>> decimal_mark([(1, "1,234"), (2, "0,5")], "\\t")
+    ','
+    """
+    doubtful = None
+    for line, text in cells:
+        if "," in text or "." in text:
+            marks = [mark for mark, spelling in _SPELLINGS.items() if spelling.fullmatch(text)]
+            if len(marks) == 1:
+                return marks[0]
+            # Semicolons are what programs separate by where the decimal mark is a comma.
+            if marks and ("." if separator == ";" else ",") in text:
+                doubtful = doubtful or (line, text)
+    if doubtful:
+        raise InputError(
+            f"line {doubtful[0]}: {shown(doubtful[1])} may hold a decimal mark or a thousands "
+            "separator; say which mark is decimal with decimal='.' or decimal=','"
+        )
+    return "," if separator == ";" else "."
+
+
+def as_numbers(texts: Sequence[str], fault: Callable[[int], InputError], mark: str = ".") -> Floats:
+    """The finite numbers that the texts spell. `fault` gives the error for the first that is not."""
+    try:
+        if mark != "." or "_" in "".join(texts):
+            raise ValueError
+        numbers = np.fromiter(map(float, texts), np.float64, len(texts))
+    except ValueError:
+        value = {text: _as_number(text, mark) for text in set(texts)}
+        numbers = np.fromiter(map(value.__getitem__, texts), np.float64, len(texts))
+    finite = np.isfinite(numbers)
+    if not finite.all():
+        raise fault(int(np.argmin(finite)))
+    return numbers
+
+
+def not_a_weight(value: object) -> str:
+    found = "is blank" if value == "" else f"{shown(value)} is not a finite number"
+    return f"the weight {found}; correct it, name another with weight=, or give weight=None"
+
+
+def number_texts(numbers: Floats) -> Iterable[str]:
+    """The shortest texts that read back exactly. Whole numbers have no point, if all are whole."""
+    whole = np.abs(numbers).max(initial=0) < 2**31 and (numbers == np.rint(numbers)).all()
+    return map(repr, (numbers.astype(np.int64) if whole else numbers).tolist())
+
+
+def _as_number(text: str, mark: str) -> float:
+    text = text.strip()
+    return float(text.translate(_TO_PLAIN[mark])) if _SPELLINGS[mark].fullmatch(text) else math.nan

@@ -1,0 +1,57 @@
+"""What every reader is given: a file's bytes and the caller's options."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from clumps.model.errors import InputError
+from clumps.model.weights import AUTO
+
+KINDS = ("graph", "baskets", "dissimilarity", "points")
+# A header can claim any number of nodes in a few bytes. Past this many, it needs a byte for each.
+MAX_CLAIMED_NODES = 5_000_000
+
+
+@dataclass
+class Request:
+    """`data` is decompressed, and for a text format it is UTF-8 with no byte-order mark."""
+
+    data: bytes
+    format: str
+    kind: str = "graph"
+    directed: bool | None = None
+    source: str | int | None = None
+    target: str | int | None = None
+    weight: str | int | None = AUTO
+    repeats: str | None = None
+    # Whether `data` was converted, so that an encoding that it declares no longer holds.
+    recoded: bool = False
+    separator: str | None = None
+    header: bool | None = None
+    decimal: str | None = None
+    # For the builder of `kind`.
+    options: dict[str, Any] = field(default_factory=dict)
+    # How the file was read. Readers add to it.
+    notes: list[str] = field(default_factory=list)
+
+    def check_claim(self, nodes: int, line: int) -> None:
+        """Refuse a header's count of nodes before anything is allocated for them."""
+        if nodes > max(MAX_CLAIMED_NODES, len(self.data)):
+            raise at_line(
+                line,
+                f"{nodes:,} nodes are claimed, and the limit for a file of this size is "
+                f"{max(MAX_CLAIMED_NODES, len(self.data)):,}; correct the number",
+            )
+
+
+def at_line(line: int, problem: str) -> InputError:
+    return InputError(f"line {line}: {problem}")
+
+
+def shown(value: object) -> str:
+    """A value from a file as a message quotes it: on one line, and short."""
+    text = repr(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,236 @@
+"""Delimited text as rows of cells: separators, quotes, comments, titles and empty rows."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+from clumps.formats.numbers import decimal_mark, is_number
+from clumps.formats.request import Request, at_line, counted
+from clumps.model.errors import InputError
+
+SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", " ": "space", "|": "bar"}
+# The rows that a table's layout is worked out from, and those among which its header is sought.
+_HEAD_ROWS = 200
+_HEAD_CELLS = 100_000
+_TITLE_ROWS = 30
+# `#metoo` may be a name. A mark that is doubled, or stands apart, starts a comment.
+_PLAIN_COMMENT = re.compile(r"[#%]([ #%]|\s*$)")
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
+# R writes a quote inside quotes as \", and others as "".
+_WORD = re.compile(r'"((?:\\"|""|[^"])*)"(?!\S)|(\S+)')
+_SPACE_AFTER_QUOTE = re.compile(r'" +(?=[,;|\t\r\n]|$)')
+
+
+class Row(NamedTuple):
+    """The cells of a record, stripped, and without the empty ones at its end."""
+
+    line: int
+    cells: list[str]
+
+    def padded(self, width: int) -> list[str]:
+        """Exactly `width` cells. Cells beyond them would be lost, so they are an error."""
+        if len(self.cells) > width:
+            raise at_line(
+                self.line,
+                f"there are {len(self.cells)} cells where the table has {width}; "
+                "put quotes round a cell that holds the separator, or give separator=",
+            )
+        return self.cells + [""] * (width - len(self.cells))
+
+
+class Table:
+    """The rows of a delimited file, read on demand. `head` holds the first of them.
+
+    `comments` are the comment lines above the first row.
+    """
+
+    def __init__(self, request: Request, separator: str | None = None, *, quoted: bool = True):
+        self.request = request
+        self.quoted = quoted
+        # Whether a line such as `#metoo,b` is a row.
+        self.hashtags = request.format in ("csv", "tsv", "adjacency")
+        self._first_line = 1
+        self._margin = 0
+        self.comments: list[str] = []
+        sample: list[str] = []
+        for number, line in islice(self.lines(), 10 * _HEAD_ROWS):
+            if number == 1 and (hint := _EXCEL_HINT.match(line)):
+                separator, self._first_line = hint[1], 2
+            elif not sample and line.lstrip().startswith(("#", "%")):
+                self.comments.append(line.strip())
+            elif line.strip() and not _PLAIN_COMMENT.match(line):
+                sample.append(line)
+                if len(sample) == _HEAD_ROWS or sum(map(len, sample)) > _HEAD_CELLS:
+                    break
+        self.sample = sample or self.comments
+        self.separator = request.separator or separator or _likely_separator(self.sample)
+        self.restart()
+
+    def restart(self, line: int | None = None) -> None:
+        """Read `head` anew, from this line on."""
+        self._first_line = line or self._first_line
+        self.head: list[Row] = []
+        cells = 0
+        for row in islice(self.rows(), _HEAD_ROWS):
+            self.head.append(row)
+            cells += len(row.cells)
+            if cells > _HEAD_CELLS and len(self.head) > _TITLE_ROWS:
+                break
+
+    @property
+    def width(self) -> int:
+        """The commonest number of cells in a row; of equals, the one that comes last."""
+        widths = Counter(len(row.cells) for row in reversed(self.head))
+        return max(widths, key=widths.__getitem__, default=0)
+
+    def describe(self, what: str, header: bool) -> None:
+        name = SEPARATORS.get(self.separator, repr(self.separator))
+        note = f"{name}-separated {what} with {'a' if header else 'no'} header"
+        self.request.notes.insert(0, note)
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        return enumerate(io.TextIOWrapper(io.BytesIO(self.request.data), "utf-8", newline=""), 1)
+
+    def rows(self, skip: int = 0) -> Iterator[Row]:
+        """Every row that has something in it, but for the first `skip`."""
+        return islice(self._rows(), skip, None)
+
+    def skip_titles(self, is_header: Callable[[int], bool]) -> None:
+        """Drop what stands above the table, and empty columns to its left.
+
+        `is_header` says whether the row at a place in `head` is plainly the table's header.
+        """
+        head, width = self.head, self.width
+        start = next(filter(is_header, range(min(len(head), _TITLE_ROWS))), None)
+        if start is None:
+            # With no header to mark the table's top, only a lone phrase is safely a title.
+            start = 0
+            while start + 1 < len(head) and width > 1 and self._is_title(start):
+                start += 1
+        if start:
+            self.request.notes.append(f"{counted(start, 'title row')} skipped")
+        margins = [next(i for i, cell in enumerate(row.cells) if cell) for row in head[start:]]
+        self._margin += min(margins, default=0)
+        if start or self._margin:
+            self.restart(head[start].line)
+
+    def decimal_mark(self, cells: Iterable[tuple[int, str]]) -> str:
+        """The decimal mark of some (line, text) cells, which are read only if there is doubt."""
+        if self.request.decimal:
+            return self.request.decimal
+        sign = b'"' if self.separator == "," else b","
+        if self.separator != ";" and sign not in self.request.data:
+            return "."
+        return decimal_mark(cells, self.separator)
+
+    def split(self, line: str, more: Iterable[str] = ()) -> list[str]:
+        return _split(line, self.separator, self.quoted, more)
+
+    def _is_title(self, place: int) -> bool:
+        row, below = self.head[place : place + 2]
+        filled = [cell for cell in row.cells if cell]
+        if self.separator == " " and len(filled) != self.width:
+            return below.line > row.line + 1 or len(filled) > self.width + 1
+        return len(filled) == 1 and (" " in filled[0] or below.line > row.line + 1)
+
+    def _rows(self) -> Iterator[Row]:
+        lines = islice(self.lines(), self._first_line - 1, None)
+        more = (line for _, line in lines)
+        margin = self._margin
+        for number, line in lines:
+            start = line.lstrip(" ")
+            marked = start.startswith(("#", "%"))
+            if marked and (not self.hashtags or _PLAIN_COMMENT.match(start)):
+                continue
+            try:
+                cells = self.split(line, more)
+            except csv.Error:
+                raise at_line(
+                    number,
+                    "a quoted cell does not end where it should; "
+                    'close the quote, and write a quote inside a cell as ""',
+                ) from None
+            while cells and not cells[-1]:
+                cells.pop()
+            if margin and not any(cells[:margin]):
+                del cells[:margin]
+            if len(cells) > marked:
+                yield Row(number, cells)
+
+
+def words(line: str) -> list[str]:
+    """Split at spaces, except inside double quotes."""
+    if '"' not in line:
+        return line.split()
+    found = _WORD.findall(line)
+    return [bare or inside.replace('""', '"').replace('\\"', '"') for inside, bare in found]
+
+
+def checked_separator(separator: str | None) -> str | None:
+    """One character, from itself or from its name."""
+    if separator is None:
+        return None
+    named = {name: sign for sign, name in SEPARATORS.items()} | {"\\t": "\t"}
+    separator = named.get(separator, separator)
+    if not isinstance(separator, str) or len(separator) != 1 or separator in '"\r\n':
+        raise InputError(f"separator must be one character, 'tab' or 'space'; got {separator!r}")
+    return separator
+
+
+def _split(line: str, separator: str, quoted: bool, more: Iterable[str] = ()) -> list[str]:
+    if separator == " ":
+        return words(line) if quoted else line.split()
+    cells = line.split(separator)
+    if quoted and '"' in line:
+        try:
+            cells = _quoted_cells([line], separator)
+        except csv.Error:
+            # Between tabs, quotes that do not pair up are part of the text.
+            if separator != "\t":
+                cells = _quoted_cells(chain([line], more), separator, repair=True)
+    return list(map(str.strip, cells))
+
+
+def _quoted_cells(lines: Iterable[str], separator: str, repair: bool = False) -> list[str]:
+    if repair:
+        lines = (
+            line if line.count('"') % 2 else _SPACE_AFTER_QUOTE.sub('"', line) for line in lines
+        )
+    return next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+
+
+def _likely_separator(lines: list[str]) -> str:
+    """The separator that cuts the most lines alike. Tabs come first, being in no name."""
+    if 2 * sum("\t" in line.strip() for line in lines) >= len(lines):
+        # Numbers hold no spaces, so between them any blank separates.
+        blanks = any(" " in cell.strip() for line in lines for cell in line.split("\t"))
+        same = len({len(line.split()) for line in lines}) == 1
+        numeric = all(is_number(word) for line in lines for word in line.split())
+        return " " if blanks and same and numeric else "\t"
+    return max(SEPARATORS, key=lambda separator: _merit(lines, separator))
+
+
+def _merit(lines: list[str], separator: str) -> tuple[float, bool]:
+    """The share of lines of the commonest width, and whether the cells bear the choice out."""
+    rows = []
+    for line in lines:
+        try:
+            rows.append(_split(line, separator, True))
+        except csv.Error:
+            rows.append([])
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+    if not widths:
+        return 0, separator == ","
+    width, count = widths.most_common(1)[0]
+    last = [cells for cells in rows if len(cells) == width][-1]
+    stray = any(sign in cell for cell in last if not is_number(cell) for sign in ",;")
+    if separator == " " and stray and '"' not in lines[-1]:
+        # Spaces that fall alike on every line are often inside names, or after commas.
+        count //= 2
+    # A title or two must not tip the balance.
+    share = count / len(lines)
+    return 1 if share >= 0.9 else share, width > 2 and is_number(last[-1])
