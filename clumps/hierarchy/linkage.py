@@ -1,0 +1,39 @@
+"""Single, complete and average linkage."""
+
+from clumps.hierarchy.all_pairs import all_pairs_merges
+from clumps.hierarchy.average import average_merges
+from clumps.hierarchy.sweep import swept_merges
+from clumps.model.distances import DistanceGraph
+from clumps.model.errors import check_choice
+from clumps.model.foreign import GraphLike, as_graph
+from clumps.model.running import worker_count
+from clumps.model.tree import Tree
+
+METHODS = ("single", "complete", "average")
+
+
+def linkage(graph: GraphLike, method: str = "average", *, workers: int | None = None) -> Tree:
+    """Merge the two groups most relevant to each other, again and again.
+
+    Between two groups, "single" is the greatest relevance of a pair, "complete" the least and
+    "average" the mean. An absent pair counts as 0, and a pair's relevance is the mean of its two
+    directions. So the tree is exactly that of the dense matrix, in memory proportional to the
+    arcs. Groups of relevance 0 never merge.
+
+    >>> graph = [[0, 0.9, 0], [0.9, 0, 0.8], [0, 0.8, 0]]
+    >>> import clumps
+    >>> linkage(clumps.from_adjacency(graph)).relevances.tolist()
+    [0.9, 0.4]
+    >>> linkage(clumps.from_adjacency(graph), "complete").relevances.tolist()
+    [0.9]
+    """
+    graph = as_graph(graph)
+    check_choice("method", method, METHODS)
+    workers = worker_count(workers)
+    if isinstance(graph, DistanceGraph):
+        merges, distances = all_pairs_merges(graph.distances, method, workers)
+        return Tree(graph, method, merges, graph.ceiling - distances, distances)
+    if method != "average":
+        return Tree(graph, method, *swept_merges(graph.pairs, method == "complete"))
+    # Asking for the masses also refuses weights that are too large to add up.
+    return Tree(graph, method, *average_merges(graph.pairs, graph.masses("pair").out))

@@ -1,0 +1,44 @@
+"""From the joins that an engine makes to merges in SciPy's order and numbering."""
+
+import numpy as np
+
+from clumps.model.arrays import Floats, Indices, Longs
+from clumps.model.compiled import kernel
+from clumps.model.grouping import root_of
+
+
+def descending_order(values: Floats) -> Longs:
+    """A stable order, largest first, of values that are not negative.
+
+    Sorting integers is many times faster than `argsort`, so the leading bits of each value are
+    packed with its position. `argsort` then has only near ties to put right.
+    """
+    bits = values.view(np.uint64)
+    position_bits = len(values).bit_length()
+    keys = bits.max(initial=0) - bits
+    keys >>= max(int(keys.max(initial=0)).bit_length() + position_bits - 64, 0)
+    keys <<= position_bits
+    keys |= np.arange(len(values), dtype=np.uint64)
+    keys.sort()
+    keys &= (1 << position_bits) - 1
+    order = keys.view(np.int64)
+    ranked = values[order]
+    if (ranked[1:] > ranked[:-1]).any():
+        order = order[np.argsort(-ranked, kind="stable")]
+    return order
+
+
+def numbered(joins: Indices, size: int) -> Indices:
+    """Merges in SciPy's numbering, from joins in order that name any one node of each group."""
+    merges = np.empty((len(joins), 2), np.int32)
+    _number(joins, np.arange(size + len(joins), dtype=np.int32), merges)
+    return merges
+
+
+@kernel
+def _number(joins: Indices, parent: Indices, merges: Indices) -> None:
+    leaves = len(parent) - len(joins)
+    for step in range(len(joins)):
+        a, b = root_of(parent, joins[step, 0]), root_of(parent, joins[step, 1])
+        parent[a] = parent[b] = leaves + step
+        merges[step, 0], merges[step, 1] = min(a, b), max(a, b)

@@ -1,0 +1,104 @@
+"""Single and complete linkage of a sparse graph, by one sweep over its edges, strongest first.
+
+Single linkage joins two groups at the first edge between them, which is Kruskal's algorithm.
+Complete linkage joins them at the last, if they have all |A| x |B|. Two such groups have an edge
+between their roots, so the count of edges seen is kept there and needs no table of its own.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clumps.hierarchy.merges import descending_order, numbered
+from clumps.model.arithmetic import position_in_row
+from clumps.model.arrays import Floats, Indices, Longs, Rows
+from clumps.model.compiled import kernel
+from clumps.model.grouping import root_of
+from clumps.model.running import progress
+
+# Each edge costs a few reads from anywhere in memory.
+_SLICE_EDGES = 1 << 19
+
+
+class _Forest(NamedTuple):
+    parent: Indices
+    sizes: Indices
+    joins: Indices
+    relevances: Floats
+
+
+def swept_merges(pairs: Rows, complete: bool) -> tuple[Indices, Floats]:
+    """The merges of single or complete linkage, and their relevances."""
+    size = pairs.size
+    ends, weights = np.empty((len(pairs.data) // 2, 2), np.int32), np.empty(len(pairs.data) // 2)
+    _list_edges(pairs, ends, weights)
+    order = descending_order(weights)
+    forest = _Forest(
+        np.arange(size, dtype=np.int32),
+        np.ones(size, np.int32),
+        np.empty((size, 2), np.int32),
+        np.empty(size),
+    )
+    seen = np.zeros(len(pairs.data) if complete else 0, np.int32)
+    made = 0
+    with progress("linking", len(order)) as advance:
+        for start in range(0, len(order), _SLICE_EDGES):
+            edges = order[start : start + _SLICE_EDGES]
+            made = _sweep(pairs, ends.take(edges, axis=0), edges, weights, seen, forest, made)
+            advance(len(edges))
+    return numbered(forest.joins[:made], size), forest.relevances[:made]
+
+
+@kernel
+def _list_edges(pairs: Rows, ends: Indices, weights: Floats) -> None:
+    edge = 0
+    for row in range(len(pairs.indptr) - 1):
+        for arc in range(pairs.indptr[row], pairs.indptr[row + 1]):
+            if pairs.indices[arc] > row:
+                ends[edge, 0], ends[edge, 1] = row, pairs.indices[arc]
+                weights[edge] = pairs.data[arc]
+                edge += 1
+
+
+@kernel
+def _sweep(
+    pairs: Rows,
+    ends: Indices,
+    edges: Longs,
+    weights: Floats,
+    seen: Indices,
+    forest: _Forest,
+    made: int,
+) -> int:
+    """Take in some edges, and give the number of joins so far. Single linkage has no `seen`."""
+    parent, sizes = forest.parent, forest.sizes
+    for place in range(len(edges)):
+        a, b = root_of(parent, ends[place, 0]), root_of(parent, ends[place, 1])
+        if a == b:
+            continue
+        if sizes[a] < sizes[b]:
+            a, b = b, a
+        if len(seen):
+            counter = position_in_row(pairs, min(a, b), max(a, b))
+            if counter < 0:
+                continue
+            seen[counter] += 1
+            if seen[counter] < np.int64(sizes[a]) * sizes[b]:
+                continue
+            _hand_over_counts(pairs, parent, seen, b, a)
+        parent[b] = a
+        sizes[a] += sizes[b]
+        forest.joins[made, 0], forest.joins[made, 1] = a, b
+        forest.relevances[made] = weights[edges[place]]
+        made += 1
+    return made
+
+
+@kernel
+def _hand_over_counts(pairs: Rows, parent: Indices, seen: Indices, old: int, new: int) -> None:
+    for arc in range(pairs.indptr[old], pairs.indptr[old + 1]):
+        other = pairs.indices[arc]
+        if parent[other] == other:
+            counter = position_in_row(pairs, min(new, other), max(new, other))
+            if counter >= 0:
+                seen[counter] += seen[position_in_row(pairs, min(old, other), max(old, other))]

@@ -1,0 +1,306 @@
+"""The graph of all pairs, which keeps the caller's dissimilarities."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clumps.model.arrays import Floats, Indices, Longs, Rows, frozen
+from clumps.model.errors import InputError, whole_number
+from clumps.model.gate import check_size, checked_attributes
+from clumps.model.graph import RelevanceGraph
+from clumps.model.memory import check_memory
+from clumps.model.nodes import checked_nodes
+from clumps.model.running import in_threads
+
+# Entries to handle at a time: few enough to stay in the processor's cache.
+_BLOCK = 1 << 18
+_TILE = 256
+# Leaves room for the ceiling, and for the sum of a pair's two directions.
+MAX_DISTANCE = 1e300
+# How far below zero single precision can leave 1 - correlation.
+ROUNDING = 1e-6
+
+
+class DistanceGraph(RelevanceGraph):
+    """Dissimilarities between all pairs. The relevance of a pair is `ceiling - distance`.
+
+    Make one with `from_dissimilarity`. `matrix` is built only when something asks for it.
+
+    Attributes:
+        distances: condensed as by SciPy's `pdist` if symmetric, else square with a zero diagonal.
+        ceiling: a little above the largest distance.
+
+    >>> graph = DistanceGraph([1, 4, 2], nodes=["a", "b", "c"])
+    >>> graph.distance("c", "a"), graph.relevance("a", "b") > graph.relevance("a", "c") > 0
+    (4.0, True)
+    """
+
+    distances: Floats
+    ceiling: float
+
+    def __init__(
+        self,
+        distances: Any,
+        nodes: Iterable[Hashable] | None = None,
+        attributes: Mapping[str, Iterable[Any]] | None = None,
+        *,
+        notes: Iterable[str] = (),
+        copy: bool = True,
+        workers: int | None = None,
+    ) -> None:
+        """With `copy=False` the graph may take the array over, and the caller must let go of it."""
+        given = as_distances(distances)
+        labels = checked_nodes(nodes, item_count(given))
+        symmetric = given.ndim == 1 or _is_symmetric(given)
+        if copy:
+            check_all_pairs(len(labels), symmetric)
+        if given.ndim == 2:
+            given = condensed(given) if symmetric else _with_zero_diagonal(given)
+            copy = False
+        kept, largest = _checked(given, labels, copy, workers)
+        vars(self).update(
+            distances=frozen(kept),
+            ceiling=ceiling_above(largest),
+            nodes=labels,
+            attributes=checked_attributes(attributes, len(labels)),
+            notes=tuple(notes),
+            symmetric=symmetric,
+            arc_count=len(labels) * (len(labels) - 1),
+        )
+
+    @cached_property
+    def rows(self) -> Rows:  # type: ignore[override]
+        size, others = len(self), max(len(self) - 1, 0)
+        check_memory(
+            12 * self.arc_count,
+            f"the arcs between all pairs of {size:,} nodes",
+            "use graph.nearest(15), or build the graph with neighbors=15",
+        )
+        check_size(size, self.arc_count)
+        indices, data = np.empty((size, others), np.int32), np.empty((size, others))
+        columns = np.arange(others)
+        for span in row_spans(size):
+            own = np.arange(span.start, span.stop)[:, None]
+            indices[span] = columns + (columns >= own)
+            block = square_rows(self.distances, span)
+            data[span] = self.ceiling - np.where(columns < own, block[:, :-1], block[:, 1:])
+        return Rows.of(np.arange(size + 1) * others, indices.ravel(), data.ravel())
+
+    def distance(self, a: Hashable, b: Hashable) -> float:
+        """The dissimilarity of `a` to `b`."""
+        row, column = self.index(a), self.index(b)
+        if not self.symmetric:
+            return float(self.distances[row, column])
+        low, high = sorted((row, column))
+        return float(self.distances[row_origins(len(self), low) + high]) if low < high else 0.0
+
+    def relevance(self, a: Hashable, b: Hashable) -> float:
+        return self.ceiling - self.distance(a, b) if self.index(a) != self.index(b) else 0.0
+
+    def reversed(self) -> DistanceGraph:
+        if self.symmetric:
+            return self
+        return DistanceGraph(self.distances.T, self.nodes, self.attributes)
+
+    def nearest(self, k: int) -> RelevanceGraph:
+        columns, distances = nearest_in_rows(self.distances, self.nodes, whole_number("k", k))
+        starts = np.arange(len(self) + 1) * columns.shape[1]
+        rows = Rows.of(starts, columns.ravel(), self.ceiling - distances.ravel())
+        return self.with_matrix(rows.to_matrix(), directed=True)
+
+    def subgraph(self, nodes: Iterable[Hashable]) -> DistanceGraph:
+        kept = self.indices(nodes)
+        if self.symmetric:
+            origins = row_origins(len(self), kept)
+            parts = [self.distances[origins[i] + kept[i + 1 :]] for i in range(len(kept))]
+            part = np.concatenate(parts) if parts else np.empty((0, 0))
+        else:
+            part = self.distances[np.ix_(kept, kept)]
+        return DistanceGraph(part, *self.names_and_attributes(kept), copy=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        arguments = self.distances, self.nodes, dict(self.attributes)
+        return DistanceGraph, arguments, {"notes": self.notes}
+
+
+def check_all_pairs(size: int, symmetric: bool = True) -> None:
+    """Refuse, before anything is allocated, a graph of all pairs that cannot fit in memory."""
+    check_memory(
+        (4 if symmetric else 8) * size * size,
+        f"all pairs of {size:,} items",
+        "keep each item's nearest only, with neighbors=15 for example",
+    )
+
+
+def ceiling_above(largest: float) -> float:
+    """The constant that turns distances into positive relevances, or relevances into heights."""
+    return max(largest * 1.001, math.nextafter(largest, math.inf)) if largest > 0 else 1.0
+
+
+def as_distances(matrix: Any) -> NDArray[Any]:
+    """A square or condensed array of numbers, copied only if it has to be."""
+    try:
+        array = np.asarray(matrix)
+        if np.ma.is_masked(matrix):
+            array = matrix.astype(np.float64).filled(np.nan)
+        if array.dtype.kind == "O":
+            array = array.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"dissimilarities must be equal rows of numbers: {error}") from None
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"dissimilarities must be real numbers, not {array.dtype}; convert them")
+    size = item_count(array) if array.ndim else 0
+    if array.shape not in ((size, size), (size * (size - 1) // 2,)):
+        raise InputError(
+            f"dissimilarities must be square, or the n(n - 1)/2 values that SciPy's pdist gives, "
+            f"and these have shape {array.shape}; use from_points for coordinates"
+        )
+    return array
+
+
+def item_count(distances: NDArray[Any]) -> int:
+    """The number of items. As in SciPy, an empty condensed array is that of one item."""
+    return len(distances) if distances.ndim > 1 else (1 + math.isqrt(1 + 8 * len(distances))) // 2
+
+
+def row_origins(size: int, rows: Any) -> Longs:
+    """In a condensed array, the pair i < j is at `row_origins(size, i) + j`."""
+    rows = np.asarray(rows, np.int64)
+    origins: Longs = rows * (2 * size - 3 - rows) // 2 - 1
+    return origins
+
+
+def row_spans(size: int) -> list[slice]:
+    """The rows of a square matrix, a few at a time."""
+    step = max(_BLOCK // max(size, 1), 16)
+    return [slice(start, min(start + step, size)) for start in range(0, size, step)]
+
+
+def condensed(square: NDArray[Any]) -> Floats:
+    """The part above the diagonal, row by row."""
+    size = len(square)
+    values = np.empty(size * (size - 1) // 2)
+    for row, origin in enumerate(row_origins(size, np.arange(size)).tolist()):
+        values[origin + row + 1 : origin + size] = square[row, row + 1 :]
+    return values
+
+
+def square_rows(distances: NDArray[Any], span: slice) -> Floats:
+    """A copy of some rows of the square matrix, with 0 on the diagonal."""
+    size, rows = item_count(distances), np.arange(span.start, span.stop)
+    block = np.empty((len(rows), size))
+    if distances.ndim == 2:
+        block[:] = distances[span]
+    elif size > 1:
+        origins = row_origins(size, np.arange(span.stop))
+        block[:, : span.stop] = distances[origins[:, None] + rows].T
+        for values, row in zip(block, rows.tolist(), strict=True):
+            values[row + 1 :] = distances[origins[row] + row + 1 : origins[row] + size]
+    np.fill_diagonal(block[:, span], 0)
+    return block
+
+
+def checked_square_rows(distances: NDArray[Any], span: slice, nodes: Sequence[Hashable]) -> Floats:
+    """`square_rows` of distances that have not been checked yet."""
+    block = square_rows(distances, span)
+    _check_block(block.ravel(), span.start * len(nodes), nodes, is_square=True)
+    return block
+
+
+def nearest_in_rows(
+    distances: NDArray[Any], nodes: Sequence[Hashable], k: int, workers: int | None = None
+) -> tuple[Indices, Floats]:
+    """Each item's `k` nearest others and their distances, nearest first, as two n x k arrays.
+
+    Ties go to the earlier item. `k` is lowered to n - 1.
+    """
+    size = len(nodes)
+    k = max(min(k, size - 1), 0)
+    nearest, lengths = np.empty((size, k), np.int32), np.empty((size, k))
+
+    def select(span: slice) -> None:
+        block = checked_square_rows(distances, span, nodes)
+        np.fill_diagonal(block[:, span], np.inf)
+        reach = np.partition(block, k - 1, axis=1)[:, k - 1, None]
+        rows, columns = np.divmod(np.flatnonzero(block <= reach), size)
+        values = block[rows, columns]
+        firsts = np.searchsorted(rows, np.arange(len(block)))
+        chosen = np.lexsort((values, rows))[firsts[:, None] + np.arange(k)]
+        nearest[span], lengths[span] = columns[chosen], values[chosen]
+
+    list(in_threads(select, row_spans(size) if k else [], workers))
+    return nearest, lengths
+
+
+def mirrored_tiles(square: NDArray[Any]) -> Iterator[tuple[slice, slice]]:
+    """The tiles on and above the diagonal. A transpose is fast only tile by tile."""
+    spans = [slice(start, start + _TILE) for start in range(0, len(square), _TILE)]
+    return ((rows, columns) for place, rows in enumerate(spans) for columns in spans[place:])
+
+
+def _is_symmetric(square: NDArray[Any]) -> bool:
+    for rows, columns in mirrored_tiles(square):
+        differs = square[rows, columns] != square[columns, rows].T
+        if rows == columns:
+            np.fill_diagonal(differs, False)
+        if differs.any():
+            return False
+    return True
+
+
+def _with_zero_diagonal(square: NDArray[Any]) -> Floats:
+    copy = np.empty(square.shape)
+    for span in row_spans(len(square)):
+        copy[span] = square_rows(square, span)
+    return copy
+
+
+def _checked(
+    given: NDArray[Any], nodes: Sequence[Hashable], copy: bool, workers: int | None
+) -> tuple[Floats, float]:
+    """The distances as float64, and the largest. Each block is checked while it is in the cache."""
+    copy = copy or given.dtype != np.float64 or not given.flags.carray
+    kept = np.empty(given.shape) if copy else given
+    source, target = given.reshape(-1), kept.reshape(-1)
+
+    def take(start: int) -> float:
+        block = target[start : start + _BLOCK]
+        if copy:
+            block[:] = source[start : start + _BLOCK]
+        return _check_block(block, start, nodes, is_square=given.ndim == 2)
+
+    return kept, max(in_threads(take, range(0, kept.size, _BLOCK), workers), default=0.0)
+
+
+def _check_block(block: Floats, start: int, nodes: Sequence[Hashable], is_square: bool) -> float:
+    """Refuse what is no distance, raise to 0 what rounding left below it, and give the largest."""
+    # Read as unsigned integers, negative numbers and NaN lie above every distance.
+    largest = float(block.view(np.uint64).max().view(np.float64))
+    if math.copysign(1, largest) > 0 and largest <= MAX_DISTANCE:
+        return largest
+    usable = (block >= -ROUNDING) & (block <= MAX_DISTANCE)
+    if usable.all():
+        block[block <= 0] = 0.0
+        return float(block.max())
+    place, size = start + int(np.argmin(usable)), len(nodes)
+    row, column = divmod(place, size)
+    if not is_square:
+        origins = row_origins(size, np.arange(size))
+        row = int(np.searchsorted(origins + size, place, side="right"))
+        column = place - int(origins[row])
+    value = block[place - start]
+    remedy = (
+        "if these are similarities use from_adjacency, and otherwise shift them to start at 0"
+        if value < 0
+        else f"give every pair a finite number below {MAX_DISTANCE:g}, or list the known "
+        "relevances with from_edges"
+    )
+    raise InputError(
+        f"the dissimilarity of {nodes[row]!r} to {nodes[column]!r} is {value:g}; {remedy}"
+    )
