@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import csr_array
 
-from clumps.model.arrays import Floats
+from clumps.model.arrays import Flags, Floats, Longs
 from clumps.model.errors import check_choice
 
 REPEATS = ("sum", "max", "min", "mean")
@@ -27,52 +27,81 @@ def matrix_of_arcs(
     one edge listed from both ends.
     """
     check_choice("repeats", repeats, REPEATS)
-    weights = np.ones(len(sources)) if weights is None else weights
-    backward = None
+    ends = (sources, targets)
     if not directed:
-        backward = sources > targets
-        sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
-    matrix = _summed(sources, targets, weights, size)
-    # Sums of whole numbers are exact in any order.
-    exact = directed and repeats == "sum" and _are_small_whole_numbers(weights)
-    if matrix.nnz < len(sources) and not exact:
-        keys = sources.astype(np.int64) * size + targets
-        matrix.data = _combined(keys, weights, backward, repeats)
-    if directed:
-        return matrix
-    mirror = matrix.T.tocsr()
-    mirror.data[mirror.indices == np.repeat(np.arange(size), np.diff(mirror.indptr))] = 0
-    return matrix + mirror
+        ends = np.minimum(sources, targets), np.maximum(sources, targets)
+    bits = int(size).bit_length()
+    keys = np.left_shift(ends[0], bits, dtype=np.int64)
+    keys |= ends[1].astype(np.int32, copy=False)
+    keys, order = _sorted(keys, 2 * bits)
+    data = np.ones(len(keys)) if weights is None else np.asarray(weights, np.float64).take(order)
+    is_first = _starts_of_runs(keys)
+    if not is_first.all():
+        repeated = np.flatnonzero(~is_first | np.append(~is_first[1:], False))
+        backward = None if directed else (sources > targets)[order[repeated]]
+        firsts = is_first[repeated]
+        data[repeated[firsts]] = _combined(firsts, data[repeated], backward, repeats)
+        keys, data = keys[is_first], data[is_first]
+    indptr = np.searchsorted(keys, np.arange(size + 1, dtype=np.int64) << bits).astype(np.int32)
+    keys &= (1 << bits) - 1
+    matrix = csr_array((data, keys.astype(np.int32), indptr), shape=(size, size))
+    return matrix if directed else _mirrored(matrix)
 
 
-def _summed(sources: NDArray[Any], targets: NDArray[Any], weights: Floats, size: int) -> csr_array:
-    ends = sources.astype(np.int32, copy=False), targets.astype(np.int32, copy=False)
-    return coo_array((weights, ends), shape=(size, size)).tocsr()
+def _sorted(keys: Longs, bits: int) -> tuple[Longs, Longs]:
+    """The keys, of so many bits, in order; and where each came from. `keys` is overwritten."""
+    spare = len(keys).bit_length()
+    if bits + spare > 64:
+        order = np.argsort(keys)
+        return keys.take(order), order
+    # With each key's place in its low bits, a plain sort does it: several times faster.
+    packed = keys.view(np.uint64)
+    order = np.arange(len(keys), dtype=np.int64)
+    packed <<= spare
+    keys |= order
+    packed.sort()
+    np.bitwise_and(keys, (1 << spare) - 1, out=order)
+    packed >>= spare
+    return keys, order
 
 
-def _are_small_whole_numbers(weights: Floats) -> bool:
-    return bool(np.abs(weights).sum() < 2**53 and (weights == np.rint(weights)).all())
+def _starts_of_runs(values: NDArray[Any]) -> Flags:
+    starts = np.ones(len(values), np.bool_)
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return starts
 
 
-def _combined(
-    keys: NDArray[Any], weights: Floats, backward: NDArray[Any] | None, repeats: str
-) -> Floats:
-    """One weight for each distinct key, in the order of the keys."""
-    order = np.argsort(keys)
-    keys = keys[order]
-    same = keys[1:] == keys[:-1]
-    repeated = np.flatnonzero(np.append(same, False) | np.append(False, same))
-    order[repeated] = order[repeated[np.lexsort((weights[order[repeated]], keys[repeated]))]]
+def _combined(is_first: Flags, weights: Floats, backward: Flags | None, repeats: str) -> Floats:
+    """One weight for each run of repeats."""
+    starts = np.flatnonzero(is_first)
+    if repeats in ("max", "min"):
+        return (np.maximum if repeats == "max" else np.minimum).reduceat(weights, starts)
+    # A sum rounds by the order of its terms, so they are put in order. Two need none.
+    sizes = np.diff(starts, append=len(weights))
+    long = np.flatnonzero(np.repeat(sizes > 2, sizes))
+    order = np.arange(len(weights))
+    long_by_weight = long[np.argsort(weights[long])]
+    runs = is_first.cumsum(dtype=np.int64)[long_by_weight]
+    order[long] = long_by_weight[_sorted(runs, len(starts).bit_length())[1]]
     weights = weights[order]
     if backward is not None:
         # Each a-b cancels one b-a of the same weight.
-        starts = np.flatnonzero(np.append(True, ~same | (weights[1:] != weights[:-1])))
-        reverse = np.add.reduceat(backward[order], starts, dtype=np.int64)
-        edges = np.maximum(reverse, np.diff(starts, append=len(keys)) - reverse)
-        keys, weights = np.repeat(keys[starts], edges), np.repeat(weights[starts], edges)
-    starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
-    combine: Any = {"max": np.maximum, "min": np.minimum}.get(repeats, np.add)
-    combined: Floats = combine.reduceat(weights, starts)
-    if repeats == "mean":
-        combined /= np.diff(starts, append=len(keys))
-    return combined
+        alike = np.flatnonzero(is_first | _starts_of_runs(weights))
+        reverse = np.add.reduceat(backward[order], alike, dtype=np.int64)
+        edges = np.maximum(reverse, np.diff(alike, append=len(weights)) - reverse)
+        starts = (edges.cumsum() - edges)[is_first[alike]]
+        weights = np.repeat(weights[alike], edges)
+        sizes = np.diff(starts, append=len(weights))
+    # The gate refuses a sum that overflows, and names its arc.
+    with np.errstate(over="ignore", invalid="ignore"):
+        sums: Floats = np.add.reduceat(weights, starts)
+    return sums / sizes if repeats == "mean" else sums
+
+
+def _mirrored(upper: csr_array) -> csr_array:
+    lower = upper.T.tocsr()
+    # A loop is the last entry of its row in the lower triangle.
+    rows = np.flatnonzero(np.diff(lower.indptr))
+    lasts = lower.indptr[rows + 1] - 1
+    lower.data[lasts[lower.indices[lasts] == rows]] = 0
+    return upper + lower
