@@ -62,6 +62,12 @@ class Cover:
             min_size,
         )
 
+    def keep(self, offsets: Longs, members: Indices) -> None:
+        """Start with these disjoint groups, which are complete as they are."""
+        self._store.offsets[: len(offsets)] = offsets
+        self._store.members[: len(members)] = members
+        self._store.counters[_CLUMPS] = len(offsets) - 1
+
     def grow(
         self, offsets: Longs, seeds: Indices, borrowing: float, advance: Callable[[int], None]
     ) -> None:

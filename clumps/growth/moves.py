@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clumps.model.arithmetic import TOLERANCE, divisor_between
-from clumps.model.arrays import Flags, Floats, Indices, Longs, Rows
+from clumps.model.arrays import Floats, Indices, Longs, Rows
 from clumps.model.compiled import kernel
 from clumps.model.running import SLICE_ARCS
 
@@ -27,7 +27,8 @@ class _Moving(NamedTuple):
     labels: Indices
     groups: Floats
     queue: Indices
-    queued: Flags
+    # By how much each node's place beats the next best, at least. Below 0, it is in the queue.
+    leads: Floats
     spare_labels: Indices
     nearby: Indices
     counters: Longs
@@ -36,19 +37,20 @@ class _Moving(NamedTuple):
 def move_nodes(
     level: Level, labels: Indices, threshold: float, order: Indices, fences: Indices = _NO_FENCES
 ) -> int:
-    """Improve `labels` in place until no node gains by moving, and count the moves.
+    """Improve `labels` in place, and count the moves.
 
-    `order` is used up. With `fences`, a label for each node, there is one round, in which nodes
-    that are still alone join groups behind their own fence.
+    Each node is visited in `order`, which is used up, and again once its neighbours' moves may
+    have changed its mind. With `fences`, a label for each node, there is one round, in which
+    nodes that are still alone join groups behind their own fence.
     """
     size = len(labels)
     state = _Moving(
         labels,
         np.zeros((size, 4)),
         order,
-        np.ones(size, np.bool_),
+        np.full(size, -1.0),
         np.empty(size, np.int32),
-        np.empty(size + 1, np.int32),
+        np.empty(size, np.int32),
         np.zeros(4, np.int64),
     )
     _add_up_groups(level, state)
@@ -75,7 +77,7 @@ def _add_up_groups(level: Level, state: _Moving) -> None:
 def _move(level: Level, state: _Moving, threshold: float, fences: Indices) -> int:
     """Work through a slice of the queue, and return how many nodes still wait."""
     indptr, indices, data = level.rows
-    labels, groups, queue, queued, spare_labels, nearby, counters = state
+    labels, groups, queue, leads, spare_labels, nearby, counters = state
     head, waiting, size = counters[_HEAD], counters[_WAITING], len(labels)
     fenced = len(fences) > 0
     work = 0
@@ -83,22 +85,22 @@ def _move(level: Level, state: _Moving, threshold: float, fences: Indices) -> in
         node = np.uint32(queue[head])
         head = head + 1 if head + 1 < size else 0
         waiting -= 1
-        queued[node] = False
         home = np.uint32(labels[node])
         if fenced and groups[home, _SIZE] > 1:
             continue
         # Unsigned indices spare numba its test for negative ones.
         first, last = np.uint32(indptr[node]), np.uint32(indptr[node + 1])
         work += int(last - first) + 1
-        found = np.uint32(0)
+        found = 0
         strength = 0.0
         for arc in range(first, last):
             other = np.uint32(indices[arc])
             if other == node or (fenced and fences[other] != fences[node]):
                 continue
             group = np.uint32(labels[other])
-            nearby[found] = group
-            found = np.uint32(found + np.uint32(groups[group, _LINK] == 0))
+            # A group may be listed again, by then with no link. That is faster than asking.
+            nearby[np.uint32(found)] = group
+            found += 1
             groups[group, _LINK] += data[arc]
             strength += data[arc]
 
@@ -108,6 +110,7 @@ def _move(level: Level, state: _Moving, threshold: float, fences: Indices) -> in
         alone = groups[home, _SIZE] == 1
         rest = divisor_between(out, into, groups[home, _OUT] - out, groups[home, _INTO] - into)
         best, best_gain = int(home), 0.0 if alone else 2 * groups[home, _LINK] - threshold * rest
+        runner_up = 0.0
         if best_gain < -margin:
             best, best_gain = -1, 0.0
         groups[home, _LINK] = 0
@@ -116,8 +119,12 @@ def _move(level: Level, state: _Moving, threshold: float, fences: Indices) -> in
             expected = divisor_between(out, into, groups[group, _OUT], groups[group, _INTO])
             gain = 2 * groups[group, _LINK] - threshold * expected
             groups[group, _LINK] = 0
-            if gain > best_gain + margin and group != home:
-                best, best_gain = int(group), gain
+            gain = gain if group != home else 0.0
+            runner_up = max(runner_up, min(gain, best_gain))
+            wins = gain > best_gain + margin
+            best = int(group) if wins else best
+            best_gain = gain if wins else best_gain
+        leads[node] = best_gain - runner_up + margin
         if best == home:
             continue
 
@@ -139,10 +146,12 @@ def _move(level: Level, state: _Moving, threshold: float, fences: Indices) -> in
             tail = head + waiting - size if head + waiting >= size else head + waiting
             for arc in range(first, last):
                 other = np.uint32(indices[arc])
-                # The node itself is not waiting, so the slot at the tail is free.
-                wakes = (labels[other] != best) & (not queued[other])
+                loss = 2 * data[arc] * ((labels[other] != best) + int(labels[other] == home))
+                lead = leads[other]
+                wakes = (lead >= 0) & (lead < loss)
+                leads[other] = lead - loss
+                # The mover is not waiting, so the slot at the tail is free.
                 queue[np.uint32(tail)] = other
-                queued[other] |= wakes
                 waiting += wakes
                 tail += wakes
                 tail = 0 if tail == size else tail

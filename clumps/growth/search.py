@@ -1,4 +1,8 @@
-"""The search for a partition with a large sum of W - threshold x D."""
+"""The search for a partition with a large sum of W - threshold x D.
+
+It is Louvain's local moves and contraction (Blondel et al. 2008), and where that is not enough,
+Leiden's splitting of groups before they are contracted (Traag, Waltman and van Eck 2019).
+"""
 
 import numpy as np
 
@@ -6,6 +10,57 @@ from clumps.growth.moves import Level, move_nodes
 from clumps.model.arrays import Indices, frozen
 from clumps.model.graph import RelevanceGraph
 from clumps.model.grouping import contract, renumbered
+
+# A search over this many arcs takes a few milliseconds, so it can be repeated freely.
+FEW_ARCS = 1 << 16
+_MAX_ROUNDS = 4
+# If more of the nodes than this move after a round, the groups are still taking shape.
+_RESTLESS_SHARE = 0.05
+
+
+def partition(
+    graph: RelevanceGraph,
+    threshold: float,
+    per: str = "chance",
+    rng: np.random.Generator | None = None,
+) -> Indices:
+    """A label for each node, from 0 up. With `rng`, nodes are visited in a random order."""
+    level = finest_level(graph, per)
+    size, is_small = len(graph), len(level.rows.data) <= FEW_ARCS
+    labels = np.arange(size, dtype=np.int32)
+    for rounds in range(_MAX_ROUNDS):
+        labels = merge_upward(level, labels, threshold, rng, split=is_small or rounds > 0)
+        moves = move_nodes(level, labels, threshold, visiting_order(size, rng))
+        if moves <= _RESTLESS_SHARE * size and (rounds > 0 or not is_small):
+            break
+    return renumbered(labels)[0]
+
+
+def merge_upward(
+    level: Level, labels: Indices, threshold: float, rng: np.random.Generator | None, split: bool
+) -> Indices:
+    """Move nodes, contract the groups, move those, and so on. `labels` is used up.
+
+    With `split`, the well-knit parts of each group are contracted, so that they can leave it.
+    """
+    node_of = np.arange(len(labels), dtype=np.int32)
+    while True:
+        size = len(labels)
+        move_nodes(level, labels, threshold, visiting_order(size, rng))
+        labels, count = renumbered(labels)
+        if count == size:
+            return labels.take(node_of)
+        parts, part_count = labels, size
+        if split:
+            parts = np.arange(size, dtype=np.int32)
+            move_nodes(level, parts, threshold, visiting_order(size, rng), labels)
+            parts, part_count = renumbered(parts)
+        if part_count == size:
+            parts, part_count = labels, count
+        level, node_of = coarsened(level, parts, part_count), parts.take(node_of)
+        above = np.empty(part_count, np.int32)
+        above[parts] = labels
+        labels = above
 
 
 def finest_level(graph: RelevanceGraph, per: str) -> Level:
@@ -18,53 +73,8 @@ def coarsened(level: Level, labels: Indices, count: int) -> Level:
     return Level(contract(level.rows, labels, count), out, into)
 
 
-def _order(size: int, rng: np.random.Generator | None) -> Indices:
+def visiting_order(size: int, rng: np.random.Generator | None) -> Indices:
     order = np.arange(size, dtype=np.int32)
     if rng is not None:
         rng.shuffle(order)
     return order
-
-
-def improve(level, labels, threshold, rng=None, split=True):
-    node_of = np.arange(level.rows.size, dtype=np.int32)
-    labels = labels.copy()
-    while True:
-        size = level.rows.size
-        move_nodes(level, labels, threshold, _order(size, rng))
-        labels, count = renumbered(labels)
-        if count == size:
-            return labels[node_of]
-        parts, part_count = labels, count
-        if split:
-            parts = np.arange(size, dtype=np.int32)
-            move_nodes(level, parts, threshold, _order(size, rng), labels)
-            parts, part_count = renumbered(parts)
-            if part_count == size:
-                parts, part_count = labels, count
-        level = coarsened(level, parts, part_count)
-        node_of = parts[node_of]
-        above = np.empty(part_count, np.int32)
-        above[parts] = labels
-        labels = above
-
-
-def search(level, threshold, rounds=0, rng=None):
-    labels = np.arange(level.rows.size, dtype=np.int32)
-    for _ in range(max(rounds, 1)):
-        labels = improve(level, labels, threshold, rng, rounds > 0)
-    move_nodes(level, labels, threshold, _order(len(labels), rng))
-    return labels
-
-
-def partition(
-    graph: RelevanceGraph,
-    threshold: float,
-    per: str = "chance",
-    rng: np.random.Generator | None = None,
-) -> Indices:
-    """A label for each node, from 0 up. With `rng`, nodes are visited in a random order."""
-    return renumbered(
-        search(
-            finest_level(graph, per), threshold, 2 if len(graph.pairs.data) < 200_000 else 0, rng
-        )
-    )[0]

@@ -89,6 +89,43 @@ def measure(pairs: Rows, masses: Masses, offsets: Longs, members: Indices) -> Me
     return measures
 
 
+def within_groups(rows: Rows, labels: Indices, count: int) -> Floats:
+    """W of each of the disjoint groups 0 to `count - 1`. Loops count, as contraction makes them."""
+    within = np.zeros(count)
+    done = 0
+    while done < rows.size:
+        done = _within_groups(rows, labels, done, within)
+    return within
+
+
+def divisors_of_groups(masses: Masses, labels: Indices, count: int) -> Floats:
+    """D of each of the disjoint groups 0 to `count - 1`."""
+    sums = np.zeros((count, 3))
+    _divisors_of_groups(masses, labels, sums)
+    return sums[:, 0]
+
+
+@kernel
+def _within_groups(rows: Rows, labels: Indices, node: int, within: Floats) -> int:
+    stop = int(rows.indptr[node]) + SLICE_ARCS
+    while node < len(labels) and rows.indptr[node] < stop:
+        link = 0.0
+        for arc in range(np.uint32(rows.indptr[node]), np.uint32(rows.indptr[node + 1])):
+            link += rows.data[arc] * (labels[np.uint32(rows.indices[arc])] == labels[node])
+        within[labels[node]] += link
+        node += 1
+    return node
+
+
+@kernel
+def _divisors_of_groups(masses: Masses, labels: Indices, sums: Floats) -> None:
+    for node in range(len(labels)):
+        group, out, into = labels[node], masses.out[node], masses.into[node]
+        sums[group, 0] += masses.unit + divisor_between(sums[group, 1], sums[group, 2], out, into)
+        sums[group, 1] += out
+        sums[group, 2] += into
+
+
 @kernel
 def position_in_row(pairs: Rows, row: int, column: int) -> int:
     """Where an entry is stored in a matrix with sorted rows, or -1."""
