@@ -57,8 +57,7 @@ def labelled(frame: Any) -> Labelled | None:
     rows = None
     if is_of(frame, "pandas", "DataFrame"):
         rows = _own_names(frame.index)
-        names = list(frame.columns)
-        if _is_all_numbers(frame) and (rows is not None or len(names) != len(frame) + 1):
+        if _is_all_numbers(frame) and (rows is not None or frame.shape[1] != len(frame) + 1):
             return _matched(_values_of(frame), rows, _own_names(frame.columns))
     columns = named_columns(frame)
     if columns is None:
