@@ -15,8 +15,11 @@ from clumps.model.arcs import matrix_of_arcs
 from clumps.model.arrays import Flags, Floats, Indices
 from clumps.model.errors import InputError
 from clumps.model.graph import RelevanceGraph
-from clumps.model.weights import resolve_weight
+from clumps.model.weights import AUTO, resolve_weight
 
+# The words for an edge's type, and whether each means both ways.
+EDGE_TYPES = {"directed": False, "undirected": True, "mutual": True}
+TRUTHS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 # Ids that a program made up: 0, 1, 2 or n0, n1, n2.
 _SERIAL = re.compile(r"n?[0-9]+(::n[0-9]+)*")
 
@@ -52,6 +55,37 @@ def graph_of_arcs(
     return RelevanceGraph(matrix, nodes, attributes, directed=directed, notes=request.notes)
 
 
+def graph_of_matrix(
+    request: Request,
+    matrix: Any,
+    nodes: Sequence[Hashable],
+    attributes: Mapping[str, Sequence[Any]] | None = None,
+    undirected: bool | None = False,
+) -> RelevanceGraph:
+    """The graph of a matrix in a file, with the caller's direction and weights."""
+    if request.weight not in (AUTO, None):
+        raise InputError(f"a matrix has no weight named {request.weight!r}; leave weight= out")
+    graph = RelevanceGraph(matrix, nodes, attributes, directed=not undirected)
+    *ends, weights = graph.edges()
+    given = None if request.weight is None else weights
+    return graph_of_arcs(request, graph.nodes, ends, given, undirected, attributes)
+
+
+def is_undirected(edge_type: str | None) -> bool | None:
+    """What a word such as "Directed" says; None if there is no word."""
+    if not edge_type or edge_type.lower() == "mixed":
+        return None
+    if edge_type.lower() not in EDGE_TYPES:
+        raise InputError(f"the type {shown(edge_type)} is not directed or undirected; correct it")
+    return EDGE_TYPES[edge_type.lower()]
+
+
+def truth(value: object, name: str) -> bool:
+    if str(value).lower() not in TRUTHS:
+        raise InputError(f"{name} is {shown(value)}, which is neither true nor false; correct it")
+    return TRUTHS[str(value).lower()]
+
+
 def numbered(*columns: Sequence[str]) -> tuple[list[str], list[Indices]]:
     """The tidied names in some columns, sorted, and each column as places among them."""
     spelling = {text: tidy(text) for text in set().union(*columns)}
@@ -69,7 +103,8 @@ class Draft:
         self.rows: dict[str, int] = {}
         self.sources: list[str] = []
         self.targets: list[str] = []
-        self.undirected: list[bool] = []
+        # What each edge states of itself, if anything.
+        self.undirected: list[bool | None] = []
         # For each attribute, its values by the number of the node or of the edge.
         self.node_values: defaultdict[str, dict[int, Any]] = defaultdict(dict)
         self.edge_values: defaultdict[str, dict[int, Any]] = defaultdict(dict)
@@ -91,7 +126,7 @@ class Draft:
             )
         self.node_values[name][row] = value
 
-    def add_edge(self, source: str, target: str, undirected: bool) -> int:
+    def add_edge(self, source: str, target: str, undirected: bool | None = None) -> int:
         self.sources.append(source)
         self.targets.append(target)
         self.undirected.append(undirected)
@@ -109,8 +144,8 @@ class Draft:
             columns[name] = [values.get(row, default) for row in range(len(ids))]
         nodes = ids if self.named_by_id else self._names(ids, columns)
         stated: bool | Flags | None = undirected
-        if set(self.undirected) - {bool(undirected)}:
-            stated = np.array(self.undirected)
+        if set(self.undirected) - {None, undirected}:
+            stated = np.array([bool(undirected) if own is None else own for own in self.undirected])
         return graph_of_arcs(self.request, nodes, ends, self._weights(), stated, columns)
 
     def _rows_of(self, ends: list[str]) -> Indices:
@@ -129,18 +164,17 @@ class Draft:
     def _names(self, ids: list[str], columns: dict[str, list[Any]]) -> list[str]:
         """The labels, taken out of `columns`, if they tell the nodes apart; else the ids."""
         serial = all(map(_SERIAL.fullmatch, ids))
-        for key in label_keys(columns, serial):
-            if not all(type(label) in (str, int) for label in columns[key]):
-                continue
-            labels = list(map(str, columns[key]))
-            if len(set(labels)) == len(ids):
-                del columns[key]
-                if labels != ids and not (serial and _count_up(ids)):
-                    columns.setdefault("original_id", ids)
-                return labels
-        if label_keys(columns, serial):
+        key = label_key(columns, serial)
+        if key is None:
+            return ids
+        labels = [str(label) for label in columns[key] if type(label) in (str, int) and label != ""]
+        if len(set(labels)) < len(ids):
             self.request.notes.append("named by id, as labels repeat or are missing")
-        return ids
+            return ids
+        del columns[key]
+        if labels != ids and not (serial and _count_up(ids)):
+            columns.setdefault("original_id", ids)
+        return labels
 
     def _weights(self) -> Floats | None:
         names = list({**self.edge_values, **self.edge_defaults})
@@ -160,10 +194,10 @@ class Draft:
         return as_numbers(list(map(str, values)), fault)
 
 
-def label_keys(attributes: Mapping[str, Any], serial: bool = True) -> list[str]:
-    """The attributes that may name the nodes, best first. `name` beats only made-up ids."""
-    wanted = ("label", "name") if serial else ("label",)
-    return [key for word in wanted for key in attributes if str(key).lower() == word]
+def label_key(attributes: Mapping[str, Any], serial: bool = True) -> str | None:
+    """The attribute that may name the nodes. `name` is preferred only to made-up ids."""
+    keys = ("label", "Label", "LABEL", *(("name", "Name", "NAME") if serial else ()))
+    return next((key for key in keys if key in attributes), None)
 
 
 def _count_up(ids: list[str]) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clumps.formats.assembly import Draft, graph_of_arcs, numbered
+from clumps.formats.assembly import EDGE_TYPES, Draft, graph_of_arcs, numbered
 from clumps.formats.headers import (
     BOOKKEEPING,
     column_place,
@@ -29,8 +29,6 @@ from clumps.model.weights import AUTO, resolve_weight
 
 # From this size on, pyarrow's speed repays its import.
 LARGE_BYTES = 400_000
-# What Gephi's Type column may say, and whether that means both ways.
-EDGE_TYPES = {"directed": False, "undirected": True, "mutual": True}
 _DIRECTION = re.compile(r"[#%\s]*(undirected|directed|sym|asym|bip)\b", re.IGNORECASE)
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\s")
 # Seconds or milliseconds since 1970, from 1990 to 2040.
@@ -215,7 +213,7 @@ def _unnamed_weight(table: Table, rest: list[int], columns: list[list[str]]) -> 
         if not any(holds_numbers(columns[place]) for place in rest):
             return None
         problem = f"there are {len(columns)} columns and no header to say which is the weight"
-    elif _are_times(columns[rest[0]]) and not table.comments[:1] == ["# Directed graph"]:
+    elif _are_times(columns[rest[0]]):
         problem = f"column {rest[0] + 1} looks like Unix times, not weights"
     else:
         return rest[0]
@@ -295,7 +293,7 @@ def _read_with_dicts(table: Table) -> RelevanceGraph:
         except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
             problem = "expected two names and a dict of plain values; correct the line"
             raise at_line(number, problem) from None
-        edge = draft.add_edge(source, target, False)
+        edge = draft.add_edge(source, target)
         for name, value in values.items():
             draft.edge_values[str(name)][edge] = value
     return draft.graph(None)

@@ -18,6 +18,7 @@ def _spelling(mark: str, grouping: str) -> re.Pattern[str]:
 
 
 _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
+_PLAIN = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _SIGNS = {"\u2212": "-", **dict.fromkeys("' \u00a0\u202f\u2019")}
 _TO_PLAIN = {
     ".": str.maketrans({**_SIGNS, ",": None}),
@@ -30,6 +31,10 @@ MISSING = frozenset(("", "-", "--", "\u2013", "\u2014", "na", "n/a", "#n/a", "na
 def is_number(text: str) -> bool:
     """Whether the text is a number, with either decimal mark."""
     return bool(_SPELLINGS["."].fullmatch(text) or _SPELLINGS[","].fullmatch(text))
+
+
+def is_plain_number(text: str) -> bool:
+    return bool(_PLAIN.fullmatch(text))
 
 
 def is_count(text: str) -> bool:
@@ -60,10 +65,13 @@ def decimal_mark(cells: Iterable[tuple[int, str]], separator: str) -> str:
     return "," if separator == ";" else "."
 
 
-def as_numbers(texts: Sequence[str], fault: Callable[[int], InputError], mark: str = ".") -> Floats:
-    """The finite numbers that the texts spell. `fault` gives the error for the first that is not."""
+def as_numbers(texts: Sequence[str], fault: Callable[[int], InputError], mark: str = "") -> Floats:
+    """The finite numbers that the texts spell. `fault` gives the error for the first that fails.
+
+    Given a table's decimal `mark`, thousands may be set apart.
+    """
     try:
-        if mark != "." or "_" in "".join(texts):
+        if mark == "," or "_" in "".join(texts):
             raise ValueError
         numbers = np.fromiter(map(float, texts), np.float64, len(texts))
     except ValueError:
@@ -88,4 +96,6 @@ def number_texts(numbers: Floats) -> Iterable[str]:
 
 def _as_number(text: str, mark: str) -> float:
     text = text.strip()
+    if not mark:
+        return float(text) if is_plain_number(text) else math.nan
     return float(text.translate(_TO_PLAIN[mark])) if _SPELLINGS[mark].fullmatch(text) else math.nan

@@ -8,7 +8,7 @@ from clumps.model.weights import AUTO
 
 KINDS = ("graph", "baskets", "dissimilarity", "points")
 # A header can claim any number of nodes in a few bytes. Past this many, it needs a byte for each.
-MAX_CLAIMED_NODES = 5_000_000
+MAX_CLAIMED_NODES = 2_000_000
 
 
 @dataclass

@@ -1,0 +1,107 @@
+"""What GraphML and GEXF share: a streaming parser with no entities, and typed values."""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+from xml.parsers import expat
+
+from clumps.formats.assembly import TRUTHS
+from clumps.formats.names import SURROGATES
+from clumps.formats.request import Request, at_line, shown
+from clumps.model.errors import InputError
+
+DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+# Characters that XML 1.0 has no way to write.
+UNFIT = f"[\0-\x08\x0b\x0c\x0e-\x1f{SURROGATES}\ufffe\uffff]"
+TYPE_NAMES = {bool: "boolean", int: "long", float: "double", str: "string"}
+_SPECIAL = re.compile('[&<>"\t\n\r]')
+_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
+_WHOLE_TYPES = ("int", "integer", "long", "short", "byte", "biginteger")
+
+Attributes = dict[str, str]
+
+
+class LocalNames(dict[str, str]):
+    """Tags without their prefixes. Namespaces vary with the writer, and so are ignored."""
+
+    def __missing__(self, tag: str) -> str:
+        self[tag] = tag.rpartition(":")[2]
+        return self[tag]
+
+
+def new_parser(request: Request) -> Any:
+    parser = expat.ParserCreate("utf-8" if request.recoded else None)
+    parser.buffer_text = True
+    parser.EntityDeclHandler = parser.SkippedEntityHandler = _refuse_entity
+    return parser
+
+
+def parse(
+    parser: Any, request: Request, root: str, start: Callable[[str, Attributes], None]
+) -> None:
+    """Run the parser, giving `start` each element under the root. Errors get their line."""
+
+    def start_root(tag: str, _: Attributes) -> None:
+        if tag.rpartition(":")[2] != root:
+            raise InputError(f"the file starts with <{tag}>, not <{root}>; give the right format=")
+        parser.StartElementHandler = start
+
+    parser.StartElementHandler = start_root
+    data = request.data.lstrip()
+    skipped = request.data.count(b"\n", 0, len(request.data) - len(data))
+    try:
+        parser.Parse(data, True)
+    except InputError as error:
+        problem = str(error)
+    except KeyError as error:
+        problem = f"an element lacks its attribute {error}; add it"
+    except (LookupError, ValueError):
+        problem = "the declared encoding cannot be used; name the right one with encoding="
+    except expat.ExpatError as error:
+        problem = (
+            f"the XML is broken or cut short ({expat.ErrorString(error.code)}); "
+            "repair it, or if its text is not in the declared encoding, give encoding="
+        )
+    else:
+        return
+    raise at_line(parser.CurrentLineNumber + skipped, problem)
+
+
+def typed(text: str, type_name: str) -> Any:
+    """A value as its declared type. Text that is not of that type stays text."""
+    numeric = type_name in (*_WHOLE_TYPES, "float", "double", "bigdecimal")
+    if not numeric and type_name != "boolean":
+        return text
+    if not text.strip():
+        return None
+    if not numeric:
+        return TRUTHS.get(text.strip().lower(), text)
+    try:
+        return int(text) if type_name in _WHOLE_TYPES else float(text)
+    except ValueError:
+        return text
+
+
+def escaped(text: str) -> str:
+    if re.search(UNFIT, text):
+        raise InputError(f"XML cannot hold the text {shown(text)}; write .json or .npz")
+    return _SPECIAL.sub(lambda found: _ESCAPES.get(found[0], f"&#{ord(found[0])};"), text)
+
+
+def value_text(value: Any) -> str:
+    if isinstance(value, str):
+        return escaped(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
+    return repr(value).lower()
+
+
+def type_name(kind: type, values: Any) -> str:
+    """XML's name for a column's type. Some readers hold a `long` less readily than an `int`."""
+    small = kind is int and all(abs(value or 0) < 2**31 for value in values)
+    return "int" if small else TYPE_NAMES[kind]
+
+
+def _refuse_entity(name: str, *_: object) -> None:
+    raise InputError(f"the XML entity {shown(name)} is not expanded; write its text in its place")
