@@ -2,20 +2,26 @@
 
 import time
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
-from clumps.ants.colony import Colony
-from clumps.ants.consensus import agreed_loads, agreement, confidence
+from clumps.ants.colony import Colony, Setting
+from clumps.ants.consensus import agreed_pairs, confidence
 from clumps.ants.result import AntClumping
-from clumps.ants.walking import LOOKUPS, STEPS, Seed, generators
-from clumps.model.errors import check_choice, whole_number
+from clumps.ants.threshold import threshold_of_distances
+from clumps.ants.walking import LOOKUPS, STEPS
+from clumps.growth.choice import choose_rule
+from clumps.growth.refinement import Seed, generators
+from clumps.model.distances import DistanceGraph
+from clumps.model.errors import InputError, check_choice, whole_number
 from clumps.model.foreign import GraphLike, as_graph
+from clumps.model.graph import RelevanceGraph
 from clumps.model.rule import Rule, as_rule
 from clumps.model.running import in_threads, progress, worker_count
 
 WORKSPACES = ("graph", "grid")
+# Confidence moves in steps of one colony, and no use is served by finer ones than this gives.
+MAX_COLONIES = 10_000
 # How long a colony keeps its thread, and so how long Ctrl-C may wait.
 _SHIFT_SECONDS = 0.2
 
@@ -32,39 +38,57 @@ def ant_agglomeration(
     trace: bool | int = False,
     workers: int | None = None,
 ) -> AntClumping:
-    """Clump by ants that meet and merge their loads."""
+    """Clumps as the loads of ants, who start with a node each and merge loads when they meet.
+
+    Two ants merge if the rule admits it, and otherwise walk on. They begin more choosy than the
+    rule, so that the best merges come first. The loads are disjoint, whatever `rule.overlap`
+    says. Each is connected and meets the threshold, but need not be complete.
+
+    Args:
+        rule: by default that of `choose_rule`; or for the dissimilarities of all pairs, a mean
+            relevance taken from a sample of them.
+        workspace: on the "graph", ants step along arcs in proportion to relevance. On the "grid"
+            they wander over a torus, and so seldom meet a neighbour in a sparse graph.
+        colonies: with more than one, the result is their consensus, and has a `confidence`.
+        rng: a seed, a numpy `Generator`, or None for a new run each time.
+        trading: on the graph, an ant may also hand over a node that suits another's load better.
+        max_steps: stop each colony after this many steps.
+        trace: keep frames of the first colony's run: at most this many, or 60 if True.
+        workers: threads for the colonies. The result does not depend on it.
+
+    >>> from clumps import RelevanceGraph
+    >>> graph = RelevanceGraph([[0, 9, 1, 0], [9, 0, 0, 0], [1, 0, 0, 8], [0, 0, 8, 0]], "abcd")
+    >>> found = ant_agglomeration(graph, 5, colonies=4)
+    >>> [sorted(clump) for clump in found], found.stopped, found.confidence.tolist()
+    ([['a', 'b'], ['c', 'd']], 'settled', [1.0, 1.0, 1.0, 1.0])
+    """
     graph = as_graph(graph)
     check_choice("workspace", workspace, WORKSPACES)
     colonies, threads = whole_number("colonies", colonies), worker_count(workers)
-    streams = generators(rng, colonies + 1)
-    if rule is None:
-        from clumps.growth.choice import choose_rule
+    if colonies > MAX_COLONIES:
+        raise InputError(f"colonies must be at most {MAX_COLONIES:,}; a few dozen are plenty")
+    streams = generators(rng, colonies + (colonies > 1))
+    rule = _default_rule(graph) if rule is None else as_rule(rule)
+    setting = Setting(graph, rule, workspace == "grid", bool(trading), max_steps)
+    first = last = Colony(setting, graph.pairs, streams[0], trace)
+    outcomes, tallies, endings = [], [], []
 
-        rule = choose_rule(graph)
-    rule = as_rule(rule)
-    found = partial(
-        Colony, graph, rule, grid=workspace == "grid", trading=trading, max_steps=max_steps
-    )
-    alone = np.arange(len(graph), dtype=np.int32)
-    carriers, tally = [], np.zeros(3, np.int64)
-    traced = found(alone, streams[0], trace=trace)
-    with progress("colonies", colonies) as advance:
+    def run(batch: list[Colony]) -> None:
+        _side_by_side(batch)
+        for colony in batch:
+            outcomes.append(colony.loads.carrier)
+            tallies.append(colony.walk.tally)
+            endings.append(colony.stopped)
+        advance(len(batch))
+
+    with progress("colonies", len(streams)) as advance:
         for start in range(0, colonies, threads):
-            batch = [
-                found(alone, streams[i], trace=False) if i else traced
-                for i in range(start, min(start + threads, colonies))
-            ]
-            _run(batch)
-            carriers += [colony.loads.carrier for colony in batch]
-            tally += sum(colony.walk.tally for colony in batch)
-            advance(len(batch))
-    last, sureness = traced, None
-    if colonies > 1:
-        shares = agreement(graph.pairs, carriers)
-        last = found(agreed_loads(graph.pairs, carriers, shares), streams[-1], trace=False)
-        _run([last])
-        tally += last.walk.tally
-        sureness = confidence(graph.pairs, last.loads.carrier, shares)
+            numbers = range(start, min(start + threads, colonies))
+            run([Colony(setting, graph.pairs, streams[i], False) if i else first for i in numbers])
+        if colonies > 1:
+            last = Colony(setting, agreed_pairs(graph.pairs, outcomes), streams[-1], False)
+            run([last])
+    tally = np.sum(tallies, axis=0)
     end = last.frame()._replace(step=int(tally[STEPS]))
     return AntClumping(
         graph,
@@ -72,16 +96,22 @@ def ant_agglomeration(
         rule,
         steps=end.step,
         lookups=int(tally[LOOKUPS]),
-        stopped=last.stopped,
-        confidence=sureness,
+        stopped="step limit" if "step limit" in endings else last.stopped,
+        confidence=confidence(outcomes[-1], outcomes[:-1]) if colonies > 1 else None,
         positions=end.positions,
         grid_size=len(last.torus.cells) if last.torus else None,
-        trace=traced.recorder.ending_with(end),
+        trace=first.recorder.ending_with(end),
     )
 
 
-def _run(colonies: list[Colony]) -> None:
-    """Run colonies side by side, a thread each."""
+def _default_rule(graph: RelevanceGraph) -> Rule:
+    if isinstance(graph, DistanceGraph):
+        return Rule(threshold_of_distances(graph), "pair", "member", overlap=False)
+    return choose_rule(graph)
+
+
+def _side_by_side(colonies: list[Colony]) -> None:
+    """Run colonies to their ends, on a thread each."""
     lives = [colony.live() for colony in colonies]
     while lives:
         going = list(in_threads(_work_a_shift, lives, len(lives)))

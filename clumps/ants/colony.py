@@ -2,55 +2,61 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from clumps.ants.loads import SIZE, Loads, Terms, sound_loads, thread_rings
 from clumps.ants.result import Frame, Recorder, without_loners
-from clumps.ants.torus import Torus, roam
+from clumps.ants.torus import Memory, Torus, roam, stamina_for
 from clumps.ants.trails import Trails, trade, visit
 from clumps.ants.walking import MERGES, STEPS, Walk
-from clumps.model.arrays import Floats, Indices
+from clumps.model.arithmetic import Masses
+from clumps.model.arrays import Indices, Rows
 from clumps.model.graph import RelevanceGraph
 from clumps.model.rule import Rule
 
-LEVELS = 12
-GRID_LEVELS = 32
-HOLD = 2
-OUTINGS = 4
-TRADE_OUTINGS = 4
-QUANTILE = 0.9
-STAMINA = 16
-ROOM = 2
-PATIENCE = 4
-LAST_ROUNDS = 64
-SAMPLE = 1024
+# Ants that trade can mend an early mistake, so they may lower the level in fewer rounds.
+_LEVELS_TRADING, _LEVELS_MERGING = 9, 16
+# Rounds of trade at the last level.
+_LAST_TRADES = 3
+# The steps of an ant's turn on the graph. More gain next to nothing.
+_OUTINGS = 8
+# Cells for each ant on the grid: at the start, every other step is a meeting.
+_ROOM = 2
+# Rounds without a merge that end a run on the grid, where no ant is sure to meet any other.
+_PATIENCE = 3
+# Enough to double every load until one holds all; only a load that creeps needs more.
+_LAST_ROUNDS = 64
+# Arcs looked at to find the first level.
+_SAMPLE = 1024
+
+
+class Setting(NamedTuple):
+    """What all the colonies of a call have in common."""
+
+    graph: RelevanceGraph
+    rule: Rule
+    grid: bool
+    trading: bool
+    max_steps: int | None
 
 
 class Colony:
-    """Ants on the graph, who start with the loads of `carrier`."""
+    """One run. While they are choosy its ants follow `pairs`: the graph's own, or weaker ones."""
 
     def __init__(
-        self,
-        graph: RelevanceGraph,
-        rule: Rule,
-        carrier: Indices,
-        generator: np.random.Generator,
-        *,
-        grid: bool,
-        trading: bool,
-        max_steps: int | None,
-        trace: bool | int,
+        self, setting: Setting, pairs: Rows, generator: np.random.Generator, trace: bool | int
     ) -> None:
-        self.graph, self.rule, self.trading = graph, rule, trading
-        self.walk = Walk.of(generator, max_steps)
+        self.setting, self.pairs = setting, pairs
+        graph, per = setting.graph, setting.rule.per
+        self.walk = Walk.of(generator, setting.max_steps)
         self.recorder = Recorder(trace)
         self.stopped = "round limit"
         # Per node there is no divisor between two loads, so chance says which merges come first.
-        self.masses = graph.masses("chance" if rule.per == "node" else rule.per)
-        self.trails = Trails.of(len(graph))
-        self.torus = Torus.scattered(len(graph), ROOM, generator) if grid else None
-        self._take_up(carrier)
+        self.masses = graph.masses("chance" if per == "node" else per)
+        self.torus = Torus.scattered(len(graph), _ROOM, generator) if setting.grid else None
+        self._take_up(np.arange(len(graph), dtype=np.int32))
 
     def frame(self) -> Frame:
         carrier = self.loads.carrier
@@ -59,71 +65,79 @@ class Colony:
 
     def live(self) -> Iterator[None]:
         """Run to the end, pausing after each slice of work."""
-        for level in self._levels():
+        graph, rule = self.setting.graph, self.setting.rule
+        trading = self.setting.trading and not self.torus
+        floor = 1.0 if rule.per == "node" else rule.threshold
+        count = _LEVELS_TRADING if trading else _LEVELS_MERGING
+        levels = _falling_levels(self.pairs, self.masses, floor, count)
+        for turn, level in enumerate(levels + [floor] * _LAST_TRADES * trading):
             self.recorder.offer(self.frame)
-            terms = Terms.of(self.rule, level)
-            yield from self._meet(terms, OUTINGS)
-            if self.trading and not self.torus:
-                state = self.graph.pairs, self.masses, self.loads, self.trails, terms, self.walk
-                yield from self._round(partial(trade, *state, TRADE_OUTINGS))
-                thread_rings(self.loads)
-        carrier = sound_loads(self.graph, self.rule, self.loads.carrier)
-        yield
-        self._take_up(carrier)
-        quiet = 0
-        for _ in range(LAST_ROUNDS):
+            terms = Terms.of(rule, level)
+            # A round of merging costs two of trading, and does less.
+            if turn % 2 or not trading:
+                yield from self._merge(terms, _OUTINGS)
+            if trading:
+                yield from self._trade(terms)
+        if trading or rule.per == "node" or self.pairs is not graph.pairs:
+            self.pairs = graph.pairs
+            self._take_up((yield from sound_loads(graph, rule, self.loads.carrier)))
+        yield from self._settle()
+
+    def _settle(self) -> Iterator[None]:
+        """Merge by the rule alone, which keeps every load connected and at the threshold."""
+        terms, quiet = Terms.of(self.setting.rule), 0
+        for _ in range(_LAST_ROUNDS):
             self.recorder.offer(self.frame)
             merges = self.walk.tally[MERGES]
-            level = (
-                self.rule.threshold
-                if self.rule.admit == "member" and self.rule.per != "node"
-                else 0
-            )
-            yield from self._meet(Terms.of(self.rule, level), len(self.graph))
+            yield from self._merge(terms, self.pairs.size)
             quiet = quiet + 1 if self.walk.tally[MERGES] == merges else 0
             if self.walk.exhausted:
                 self.stopped = "step limit"
                 return
-            if quiet == (PATIENCE if self.torus else 1):
+            if quiet == (_PATIENCE if self.torus else 1):
                 self.stopped = "no progress" if self.torus else "settled"
                 return
 
     def _take_up(self, carrier: Indices) -> None:
-        self.loads = Loads.of(self.graph.pairs, self.masses, carrier)
+        self.loads = Loads.of(self.pairs, self.masses, carrier)
         if self.torus:
             self.torus.keep(np.flatnonzero(self.loads.sums[:, SIZE]))
+            self.memory = Memory.blank()
+        else:
+            self.trails = Trails.of(self.pairs.size)
 
-    def _meet(self, terms: Terms, outings: int) -> Iterator[None]:
-        pairs = self.graph.pairs
+    def _merge(self, terms: Terms, outings: int) -> Iterator[None]:
+        state = self.pairs, self.loads, terms, self.walk
         if self.torus:
-            size = pairs.size
-            stamina = max(
-                STAMINA,
-                min(STAMINA * size * size // (len(pairs.data) + 1), (1 << 21) // max(size, 1)),
-            )
-            return self._round(
-                partial(roam, pairs, self.loads, self.torus, terms, self.walk, stamina)
-            )
-        return self._round(
-            partial(visit, pairs, self.loads, self.trails, terms, self.walk, outings)
-        )
+            stamina = stamina_for(self.setting.graph)
+            return self._round(partial(roam, *state, self.torus, self.memory, stamina))
+        return self._round(partial(visit, *state, self.trails, outings))
+
+    def _trade(self, terms: Terms) -> Iterator[None]:
+        state = self.pairs, self.loads, terms, self.walk
+        yield from self._round(partial(trade, *state, self.trails, self.masses, _OUTINGS))
+        thread_rings(self.loads)
 
     def _round(self, turns: Callable[[int], int]) -> Iterator[None]:
         done = 0
-        while done < len(self.graph) and not self.walk.exhausted:
+        while done < self.pairs.size and len(self.pairs.data) and not self.walk.exhausted:
             done = turns(done)
             yield
 
-    def _levels(self) -> Floats:
-        pairs, (out, into, _) = self.graph.pairs, self.masses
-        if not len(pairs.data):
-            return np.empty(0)
-        arcs = np.linspace(0, len(pairs.data) - 1, SAMPLE).astype(np.int32)
-        sources, targets = np.searchsorted(pairs.indptr, arcs, "right") - 1, pairs.indices[arcs]
+
+def _falling_levels(pairs: Rows, masses: Masses, floor: float, count: int) -> list[float]:
+    """Equal ratios down to the floor, from a level that about one arc of each node reaches."""
+    arc_count = len(pairs.data)
+    if not arc_count:
+        return []
+    # The golden ratio spreads a sample without falling into step with rows of one length.
+    arcs = (np.arange(_SAMPLE) * 0.6180339887498949 % 1 * arc_count).astype(np.int32)
+    sources, targets = np.searchsorted(pairs.indptr, arcs, "right") - 1, pairs.indices[arcs]
+    out, into, _ = masses
+    with np.errstate(all="ignore"):
         ratios = (
             2 * pairs.data[arcs] / (out[sources] * into[targets] + out[targets] * into[sources])
         )
-        floor = 1.0 if self.rule.per == "node" else self.rule.threshold
-        top = max(np.sort(ratios)[int(QUANTILE * (SAMPLE - 1))], floor)
-        levels = np.geomspace(top, floor, GRID_LEVELS if self.torus else LEVELS)
-        return np.append(levels, [floor] * HOLD)
+    top = np.sort(ratios)[-1 - _SAMPLE * pairs.size // (arc_count + pairs.size)]
+    top, falls = float(np.clip(top, floor, np.finfo(float).max)), np.linspace(0, 1, count).tolist()
+    return [max(top ** (1 - fall) * floor**fall, floor) for fall in falls]

@@ -3,26 +3,29 @@
 import numpy as np
 
 from clumps.model.arrays import Floats, Indices, Rows
-from clumps.model.grouping import connected_parts
-
-AGREED = 0.75
 
 
-def agreement(pairs: Rows, carriers: list[Indices]) -> Floats:
-    """For each arc, the share of colonies in which one ant carries both its ends."""
-    together, degrees = np.zeros(len(pairs.data), np.int32), np.diff(pairs.indptr)
-    for carrier in carriers:
-        together += np.repeat(carrier, degrees) == carrier.take(pairs.indices)
-    return together / len(carriers)
+def agreed_pairs(pairs: Rows, outcomes: list[Indices]) -> Rows:
+    """Each relevance times the share of the outcomes that give its two ends one label."""
+    together = np.zeros(len(pairs.data), np.min_scalar_type(len(outcomes)))
+    degrees = np.diff(pairs.indptr)
+    for labels in outcomes:
+        together += np.repeat(labels, degrees) == labels[pairs.indices]
+    weights = pairs.data * (together / len(outcomes))
+    return pairs._replace(data=weights).where(weights > 0)
 
 
-def agreed_loads(pairs: Rows, carriers: list[Indices], shares: Floats) -> Indices:
-    return connected_parts(pairs.where(shares >= AGREED), carriers[0])
+def confidence(consensus: Indices, outcomes: list[Indices]) -> Floats:
+    """The share of a node's fellows in the consensus that are with it in an outcome, on average.
 
-
-def confidence(pairs: Rows, carrier: Indices, shares: Floats) -> Floats:
-    sources = pairs.sources()
-    kept = pairs.data * shares
-    inside = np.bincount(sources, kept * (carrier[sources] == carrier[pairs.indices]), pairs.size)
-    total = np.bincount(sources, kept, pairs.size)
-    return np.divide(inside, total, out=np.ones(pairs.size), where=total > 0)
+    For a node that has no fellows, it is the share of the outcomes that also leave it alone.
+    """
+    size = len(consensus)
+    fellows = np.bincount(consensus)[consensus] - 1
+    total = np.zeros(size)
+    for labels in outcomes:
+        both = consensus.astype(np.int64) * size + labels
+        _, overlap, counts = np.unique(both, return_inverse=True, return_counts=True)
+        total += np.where(fellows > 0, counts[overlap] - 1, np.bincount(labels)[labels] == 1)
+    shares: Floats = total / (np.maximum(fellows, 1) * len(outcomes))
+    return shares

@@ -1,41 +1,52 @@
 """Sorting ants: they pick nodes up where they fit badly, and drop them where they fit well."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from clumps.ants.result import AntClumping, Frame, Recorder, without_loners
+from clumps.ants.threshold import threshold_of_distances
 from clumps.ants.torus import Torus, wrapped
-from clumps.ants.walking import LOOKUPS, STEPS, Seed, Walk, generators, look_up, uniform
+from clumps.ants.walking import LOOKUPS, STEPS, Walk, look_up, uniform
+from clumps.growth.refinement import Seed, generators
+from clumps.model.arithmetic import lowered
 from clumps.model.arrays import Floats, Indices, Rows
 from clumps.model.compiled import kernel
+from clumps.model.distances import DistanceGraph
 from clumps.model.foreign import GraphLike, as_graph
+from clumps.model.graph import RelevanceGraph
 from clumps.model.grouping import root_of, roots_of
 from clumps.model.running import SLICE_ARCS, progress
 
-K1, K2 = 0.1, 0.3
-ROOM = 8
-ANTS = 10
-STEPS_PER_NODE = 4000
-STAGES = 50
-RADII = (1, 3)
-BASE = 0.3
-STRIDE = 0.5
-JOIN = 1
+# The constants are the best of a coordinate search on blobs, iris, wine and digits.
+_K1, _K2 = 0.1, 0.3
+# The fit of a node amid others that are as like it as its average friend.
+_GOOD_FIT = 0.6
+# Cells for each node, and the longest step. With short steps a group ends as several heaps.
+_ROOM, _STRIDE = 6, 32
+# The radius that ants see, and k1, stage by stage. Looking further makes small heaps lose to
+# large ones; the last stages pack the heaps and bring in the strays.
+_STAGES = [(1, _K1)] * 17 + [(2, _K1)] * 17 + [(3, _K1)] * 13 + [(1, _K1 / 10)] * 3
+# Steps for each node, times the root of the mean degree. More improve the heaps no further.
+_EFFORT = 200
+_LEAST_STEPS, _MOST_STEPS = 200_000, 200_000_000
+# The columns of the array of ants.
+_X, _Y, _HELD = range(3)
 
 
 class Likeness(NamedTuple):
-    """How a node judges another: (relevance - `neutral`) x `scale`, which is 1 for a close one."""
+    """How a node judges others: its friends are those of more than `neutral` relevance."""
 
-    neutral: Floats
-    scale: Floats
+    neutral: float
+    # For each node, the number of its friends and their mean relevance above neutral.
+    friends: Floats
+    excess: Floats
 
 
 class Habits(NamedTuple):
-    k1: float
-    k2: float
     radius: int
-    stride: int
+    k1: float
     complexity_seeking: bool
 
 
@@ -47,56 +58,82 @@ def ant_sorting(
     max_steps: int | None = None,
     trace: bool | int = False,
 ) -> AntClumping:
-    """Clump by ants that pick up and drop nodes on a grid."""
+    """Clumps as the heaps that ants make on a grid, by Deneubourg's picking and dropping.
+
+    With f the fit of a node to those around it, an ant picks it up with probability
+    (k1 / (k1 + f))^2, and drops it with probability (f / (k2 + f))^2. A heap is a patch of
+    related nodes that touch. This is the model that `ant_agglomeration` improves on; it suits
+    graphs of all pairs with up to a few thousand nodes.
+
+    Args:
+        complexity_seeking: Gutowitz's ants, who pass over patches that are all full or all empty.
+        rng: a seed, a numpy `Generator`, or None for a new run each time.
+        max_steps: the length of the run; by default it follows the size of the graph.
+        trace: keep frames of the run: at most this many, or 60 if True.
+
+    >>> from clumps import from_points
+    >>> graph = from_points([[x] for x in (0, 1, 2, 3, 50, 51, 52, 53)], neighbors=None)
+    >>> sorted(sorted(heap) for heap in ant_sorting(graph))
+    [[0, 1, 2, 3], [4, 5, 6, 7]]
+    """
     graph = as_graph(graph)
     pairs, size = graph.pairs, len(graph)
-    generator = generators(rng, 1)[0]
-    walk = Walk.of(generator, STEPS_PER_NODE * size if max_steps is None else max_steps)
-    recorder = Recorder(trace)
-    torus = Torus.scattered(size, ROOM, generator)
+    (generator,) = generators(rng, 1)
+    if max_steps is None:
+        effort = int(_EFFORT * math.sqrt(size * len(pairs.data)))
+        max_steps = min(max(effort, _LEAST_STEPS), _MOST_STEPS)
+    walk, recorder = Walk.of(generator, max_steps), Recorder(trace)
+    torus = Torus.scattered(size, _ROOM, generator)
     side = len(torus.cells)
-    likeness = _likeness(pairs)
-    ants = generator.integers(side, size=(min(ANTS, size // 10 + 1), 3), dtype=np.int32)
-    ants[:, 2] = -1
+    likeness = _likeness(graph)
+    # What ants hold is missing from the heaps, so there are few of them.
+    ants = generator.integers(side, size=(min(10, size // 10 + 1), 3), dtype=np.int32)
+    ants[:, _HELD] = -1
 
     def frame() -> Frame:
         parent = np.arange(size, dtype=np.int32)
-        _join_heaps(pairs, likeness, torus, JOIN, parent)
+        _join_heaps(pairs, likeness.neutral, torus, parent)
         return Frame(int(walk.tally[STEPS]), without_loners(roots_of(parent)), torus.places.copy())
 
     with progress("sorting", walk.max_steps) as advance:
-        for stage in range(STAGES):
+        for stage, (radius, k1) in enumerate(_STAGES if len(pairs.data) else [], 1):
             recorder.offer(frame)
-            radius = min(RADII[0] + (RADII[1] - RADII[0] + 1) * stage // STAGES, (side - 1) // 2)
-            habits = Habits(K1, K2, radius, max(1, int(side * STRIDE)), bool(complexity_seeking))
-            end = walk.max_steps * (stage + 1) // STAGES
-            while (steps := min(end - int(walk.tally[STEPS]), SLICE_ARCS // 8)) > 0:
+            habits = Habits(min(radius, (side - 1) // 2), k1, bool(complexity_seeking))
+            end = walk.max_steps * stage // len(_STAGES)
+            while (steps := min(end - int(walk.tally[STEPS]), SLICE_ARCS // 16)) > 0:
                 _sort(pairs, likeness, torus, ants, habits, walk, steps)
                 advance(steps)
-    for node in ants[ants[:, 2] >= 0, 2]:
-        free = np.argwhere(torus.cells < 0)
-        torus.places[node] = free[np.abs(free - torus.places[node]).sum(axis=1).argmin()]
-        torus.cells[tuple(torus.places[node])] = node
+    for node in ants[ants[:, _HELD] >= 0, _HELD]:
+        _put_back(torus, node)
     last = frame()
     return AntClumping(
         graph,
         last.labels,
         steps=last.step,
         lookups=int(walk.tally[LOOKUPS]),
-        stopped="step limit",
+        stopped="step limit" if len(pairs.data) else "settled",
         positions=last.positions,
         grid_size=side,
         trace=recorder.ending_with(last),
     )
 
 
-def _likeness(pairs: Rows) -> Likeness:
-    size, sources = pairs.size, pairs.sources()
-    mean = np.bincount(sources, pairs.data, size) / max(size - 1, 1)
-    top = np.zeros(size)
-    np.maximum.at(top, sources, pairs.data)
-    neutral = mean + BASE * (top - mean)
-    return Likeness(neutral, 1 / np.maximum(top - neutral, 1e-300))
+def _likeness(graph: RelevanceGraph) -> Likeness:
+    if isinstance(graph, DistanceGraph):
+        neutral = lowered(threshold_of_distances(graph))
+    else:
+        neutral = graph.strengths[2] / max(len(graph), 1) ** 2
+    liked = graph.pairs.where(graph.pairs.data > neutral)
+    friends = np.maximum(np.diff(liked.indptr), 1.0)
+    excess = np.bincount(liked.sources(), liked.data - neutral, len(graph)) / friends
+    return Likeness(neutral, friends, np.where(excess > 0, excess, np.inf))
+
+
+def _put_back(torus: Torus, node: int) -> None:
+    """Lay a node that is still held in the free cell nearest to where it was picked up."""
+    free = np.argwhere(torus.cells < 0)
+    torus.places[node] = free[np.abs(free - torus.places[node]).sum(axis=1).argmin()]
+    torus.cells[tuple(torus.places[node])] = node
 
 
 @kernel
@@ -110,23 +147,21 @@ def _sort(
     steps: int,
 ) -> None:
     cells, side = torus.cells, len(torus.cells)
-    span = 2 * habits.stride + 1
+    stride = min(side // 2, _STRIDE)
     ant = 0
     for _ in range(steps):
         ant = ant + 1 if ant + 1 < len(ants) else 0
-        x = wrapped(ants[ant, 0] + int(span * uniform(walk)) - habits.stride, side)
-        y = wrapped(ants[ant, 1] + int(span * uniform(walk)) - habits.stride, side)
-        ants[ant, 0], ants[ant, 1] = x, y
-        held, lying = ants[ant, 2], cells[x, y]
-        if (held >= 0) == (lying >= 0):
-            continue
-        if habits.complexity_seeking and _is_uniform(cells, x, y):
+        x = wrapped(ants[ant, _X] + int((2 * stride + 1) * uniform(walk)) - stride, side)
+        y = wrapped(ants[ant, _Y] + int((2 * stride + 1) * uniform(walk)) - stride, side)
+        ants[ant, _X], ants[ant, _Y] = x, y
+        held, lying = ants[ant, _HELD], cells[x, y]
+        if (held >= 0) == (lying >= 0) or (habits.complexity_seeking and _is_uniform(cells, x, y)):
             continue
         node = max(held, lying)
         fit = _fit(pairs, likeness, cells, node, x, y, habits.radius, walk)
-        odds = fit / (habits.k2 + fit) if held >= 0 else habits.k1 / (habits.k1 + fit)
+        odds = fit / (_K2 + fit) if held >= 0 else habits.k1 / (habits.k1 + fit)
         if uniform(walk) < odds * odds:
-            ants[ant, 2], cells[x, y] = lying, held
+            ants[ant, _HELD], cells[x, y] = lying, held
             torus.places[node, 0], torus.places[node, 1] = x, y
     walk.tally[STEPS] += steps
 
@@ -151,28 +186,28 @@ def _fit(
     radius: int,
     walk: Walk,
 ) -> float:
+    """Lumer and Faieta's f: friends in sight count for a place, and other nodes against it."""
     total, seen = 0.0, 0
     for across in range(-radius, radius + 1):
         column = wrapped(x + across, len(cells))
         for down in range(-radius, radius + 1):
             other = cells[column, wrapped(y + down, len(cells))]
             if other >= 0 and other != node:
-                total += look_up(pairs, node, other)
+                total += look_up(pairs, node, other) - likeness.neutral
                 seen += 1
     walk.tally[LOOKUPS] += seen
-    alike = (total - seen * likeness.neutral[node]) * likeness.scale[node]
-    return max(0.0, float(alike) / ((2 * radius + 1) ** 2 - 1))
+    # A node with few friends could never fill the cells in sight with them.
+    most = min((2 * radius + 1) ** 2 - 1, likeness.friends[node])
+    return max(0.0, float(_GOOD_FIT * total / (likeness.excess[node] * most)))
 
 
 @kernel
-def _join_heaps(pairs: Rows, likeness: Likeness, torus: Torus, reach: int, parent: Indices) -> None:
+def _join_heaps(pairs: Rows, neutral: float, torus: Torus, parent: Indices) -> None:
     side = len(torus.cells)
     for node in range(len(parent)):
         x, y = torus.places[node, 0], torus.places[node, 1]
-        for across in range(-reach, reach + 1):
-            for down in range(-reach, reach + 1):
-                other = torus.cells[wrapped(x + across, side), wrapped(y + down, side)]
-                if 0 <= other < node and look_up(pairs, node, other) > max(
-                    likeness.neutral[node], likeness.neutral[other]
-                ):
+        for across in range(-1, 2):
+            for down in range(-1, 2):
+                other = np.int64(torus.cells[wrapped(x + across, side), wrapped(y + down, side)])
+                if 0 <= other < node and look_up(pairs, node, other) > neutral:
                     parent[root_of(parent, other)] = root_of(parent, node)

@@ -5,16 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clumps.ants.loads import SIZE, Loads, Terms, expected_between, may_merge, merge
+from clumps.ants.loads import SIZE, Loads, Terms, may_merge, merge
 from clumps.ants.walking import LOOKUPS, STEPS, Walk, look_up, uniform
-from clumps.model.arrays import Indices, Rows
+from clumps.model.arrays import Floats, Indices, Longs, Rows
 from clumps.model.compiled import kernel
+from clumps.model.graph import RelevanceGraph
 from clumps.model.running import SLICE_ARCS
 
-# An ant that turned at every step would keep meeting the same few others.
-_TURNING = 0.25
+# The most steps between turns. An ant that turned at each would keep meeting the same few others.
+_STRAIGHT = 16
 # The pairs that two ants sample, to see whether their loads are worth comparing in full.
 _GLANCE = 8
+# Comparisons remembered. It is the last few, large loads that meet again and again.
+_MEMORY = 4093
+# The steps and look-ups of a turn for each node carried, where every meeting is of neighbours.
+_STAMINA = 24
+# Rarer meetings earn more stamina, up to this much for a whole round.
+_ROUND_STAMINA = 1 << 22
 
 
 class Torus(NamedTuple):
@@ -34,10 +41,28 @@ class Torus(NamedTuple):
         torus.keep(np.arange(count))
         return torus
 
-    def keep(self, things: Indices) -> None:
+    def keep(self, things: Longs) -> None:
         """Clear the grid of all but these."""
         self.cells.fill(-1)
         self.cells[tuple(self.places[things].T)] = things
+
+
+class Memory(NamedTuple):
+    """The W found between some couples of ants, and their joint size at the time."""
+
+    couples: Longs
+    sizes: Longs
+    gains: Floats
+
+    @classmethod
+    def blank(cls) -> "Memory":
+        return cls(np.zeros(_MEMORY, np.int64), np.zeros(_MEMORY, np.int64), np.zeros(_MEMORY))
+
+
+def stamina_for(graph: RelevanceGraph) -> int:
+    size = max(len(graph), 1)
+    needed = _STAMINA * size * size // max(len(graph.pairs.data), 1)
+    return max(_STAMINA, min(needed, _ROUND_STAMINA // size))
 
 
 @kernel
@@ -48,7 +73,14 @@ def wrapped(coordinate: int, side: int) -> int:
 
 @kernel
 def roam(
-    pairs: Rows, loads: Loads, torus: Torus, terms: Terms, walk: Walk, stamina: int, ant: int
+    pairs: Rows,
+    loads: Loads,
+    terms: Terms,
+    walk: Walk,
+    torus: Torus,
+    memory: Memory,
+    stamina: int,
+    ant: int,
 ) -> int:
     """Give ants their turns, from `ant` on for a slice of time, and return who is next.
 
@@ -58,20 +90,24 @@ def roam(
     stop = walk.tally[STEPS] + walk.tally[LOOKUPS] + SLICE_ARCS // 4
     while ant < len(places) and walk.tally[STEPS] + walk.tally[LOOKUPS] < stop:
         tired = walk.tally[STEPS] + walk.tally[LOOKUPS] + stamina * int(loads.sums[ant, SIZE])
-        across = down = 0
+        across = down = straight = 0
         while (
             loads.sums[ant, SIZE] > 0
             and walk.tally[STEPS] + walk.tally[LOOKUPS] < tired
             and walk.tally[STEPS] < walk.max_steps
         ):
-            while across == down == 0 or uniform(walk) < _TURNING:
-                across, down = int(3 * uniform(walk)) - 1, int(3 * uniform(walk)) - 1
+            if straight == 0:
+                # One draw gives one of the eight headings, and how long to keep to it.
+                straight, heading = divmod(int(8 * _STRAIGHT * uniform(walk)) + 8, 8)
+                heading += heading >= 4
+                across, down = heading // 3 - 1, heading % 3 - 1
+            straight -= 1
             x, y = places[ant, 0], places[ant, 1]
             next_x, next_y = wrapped(x + across, side), wrapped(y + down, side)
-            host = cells[next_x, next_y]
+            host = np.int64(cells[next_x, next_y])
             walk.tally[STEPS] += 1
             if host >= 0:
-                gain = _compare(pairs, loads, ant, host, terms, walk)
+                gain = _compare(pairs, loads, terms, walk, memory, ant, host)
                 if may_merge(loads.sums, ant, host, gain, terms):
                     merge(loads, ant, host, gain, walk)
                     cells[x, y] = -1
@@ -85,24 +121,41 @@ def roam(
 
 
 @kernel
-def _compare(pairs: Rows, loads: Loads, ant: int, host: int, terms: Terms, walk: Walk) -> float:
+def _compare(
+    pairs: Rows, loads: Loads, terms: Terms, walk: Walk, memory: Memory, ant: int, host: int
+) -> float:
     """The W between two loads, or 0 if a glance shows it to be too little."""
-    if loads.sums[ant, SIZE] > loads.sums[host, SIZE]:
+    size, sums = len(loads.first), loads.sums
+    if (sums[ant, SIZE], ant) > (sums[host, SIZE], host):
         ant, host = host, ant
-    few, many = int(loads.sums[ant, SIZE]), int(loads.sums[host, SIZE])
-    node, other = loads.first[ant], loads.first[host]
-    size = len(loads.first)
-    total = 0.0
-    if few * many > _GLANCE and len(pairs.data) == size * (size - 1):
-        for _ in range(_GLANCE):
-            total += look_up(pairs, node, other)
-            node, other = loads.following[node], loads.following[other]
-        loads.first[ant], loads.first[host] = node, other
-        walk.tally[LOOKUPS] += _GLANCE
-        if 2 * total / _GLANCE * few * many < terms.level * expected_between(loads.sums, ant, host):
-            return 0.0
+    few, many = int(sums[ant, SIZE]), int(sums[host, SIZE])
+    if few * many <= _GLANCE:
+        return _between(pairs, loads, walk, ant, host)
+    # On the grid a load only grows, so its ant and its size say what it holds.
+    couple, slot = ant * size + host, (ant * 40_503 + host) % _MEMORY
+    if memory.couples[slot] == couple and memory.sizes[slot] == few + many:
+        return float(memory.gains[slot])
+    # Where arcs are missing, a few pairs would show nothing.
+    if len(pairs.data) == size * (size - 1):
         total = 0.0
-    for _ in range(few):
+        for _ in range(_GLANCE):
+            node, other = loads.first[ant], loads.first[host]
+            total += look_up(pairs, np.int64(node), np.int64(other))
+            loads.first[ant], loads.first[host] = loads.following[node], loads.following[other]
+        walk.tally[LOOKUPS] += _GLANCE
+        if not may_merge(sums, ant, host, 2 * total / _GLANCE * few * many, terms):
+            return 0.0
+    memory.couples[slot], memory.sizes[slot] = couple, few + many
+    memory.gains[slot] = _between(pairs, loads, walk, ant, host)
+    return float(memory.gains[slot])
+
+
+@kernel
+def _between(pairs: Rows, loads: Loads, walk: Walk, ant: int, host: int) -> float:
+    many = int(loads.sums[host, SIZE])
+    node, other = np.int64(loads.first[ant]), np.int64(loads.first[host])
+    total = 0.0
+    for _ in range(int(loads.sums[ant, SIZE])):
         start, end = pairs.indptr[node], pairs.indptr[node + 1]
         if end - start < many:
             for arc in range(start, end):

@@ -25,33 +25,45 @@ from clumps.model.running import SLICE_ARCS
 
 
 class Trails(NamedTuple):
-    """Where an ant's arcs lead: the `hosts` at their ends, and by host the summed `relevance`."""
+    """Where the arcs of the ant whose turn it is lead. Between turns, `relevance` is all 0."""
 
+    # The ants at the far ends, and by ant the relevance of the arcs that lead to it.
     hosts: Indices
     relevance: Floats
-    # The running total of the relevance, in the order of `hosts`.
-    reach: Floats
+    # Those of the hosts that the ant walks to.
+    met: Indices
 
     @classmethod
     def of(cls, size: int) -> "Trails":
-        return cls(np.empty(size + 1, np.int32), np.zeros(size), np.empty(size))
+        return cls(np.empty(size + 1, np.int32), np.zeros(size), np.empty(size + 1, np.int32))
 
 
 @kernel
 def visit(
-    pairs: Rows, loads: Loads, trails: Trails, terms: Terms, walk: Walk, outings: int, ant: int
+    pairs: Rows, loads: Loads, terms: Terms, walk: Walk, trails: Trails, outings: int, ant: int
 ) -> int:
-    """Give ants their turns, from `ant` on for a slice of time, and return who is next."""
+    """Each ant meets some others, and merges with the most relevant that the terms admit.
+
+    Turns go from `ant` on, for a slice of time. It returns whose turn is next.
+    """
+    sums = loads.sums
     stop = walk.tally[LOOKUPS] + SLICE_ARCS // 4
     while ant < len(loads.first) and walk.tally[LOOKUPS] < stop:
-        if loads.sums[ant, SIZE] > 0:
+        if sums[ant, SIZE] > 0:
             count, node = 0, loads.first[ant]
-            for _ in range(int(loads.sums[ant, SIZE])):
+            for _ in range(int(sums[ant, SIZE])):
                 count = _scent(pairs, loads.carrier, node, trails, count, walk)
                 node = loads.following[node]
-            host = _best_host(loads.sums, ant, ant, trails, count, terms, walk, outings, 0.0)
-            if host >= 0:
-                merge(loads, ant, host, 2 * trails.relevance[host], walk)
+            trails.relevance[ant] = 0.0
+            best, best_ratio = -1, 0.0
+            for meeting in range(_go_out(trails, count, 0.0, outings, walk)):
+                host = np.uint32(trails.met[meeting])
+                gain = 2 * trails.relevance[host]
+                ratio = gain / expected_between(sums, ant, np.int64(host))
+                if ratio > best_ratio and may_merge(sums, ant, np.int64(host), gain, terms):
+                    best, best_ratio = host, ratio
+            if best >= 0:
+                merge(loads, ant, best, 2 * trails.relevance[best], walk)
             _forget(trails, count)
         ant += 1
     return ant
@@ -60,15 +72,15 @@ def visit(
 @kernel
 def trade(
     pairs: Rows,
-    masses: Masses,
     loads: Loads,
-    trails: Trails,
     terms: Terms,
     walk: Walk,
+    trails: Trails,
+    masses: Masses,
     outings: int,
     node: int,
 ) -> int:
-    """Take each node along its own arcs, and hand it to an ant whose load suits it better.
+    """Each node is taken along its own arcs, and handed to an ant whose load suits it better.
 
     It leaves the rings out of date. Like `visit`, it returns where to go on.
     """
@@ -79,16 +91,22 @@ def trade(
         count = _scent(pairs, loads.carrier, node, trails, np.int64(0), walk)
         sums[offer, SIZE], sums[offer, OUT], sums[offer, INTO] = 1.0, out, into
         loss = 2 * trails.relevance[ant]
+        trails.relevance[ant] = 0.0
         share = divisor_between(out, into, sums[ant, OUT] - out, sums[ant, INTO] - into)
-        worth = loss - terms.level * share
-        host = _best_host(sums, offer, ant, trails, count, terms, walk, outings, worth)
-        if host >= 0:
-            add_sums(sums, offer, host, 2 * trails.relevance[host])
+        best, best_worth = -1, loss - terms.level * share
+        for meeting in range(_go_out(trails, count, best_worth / 2, outings, walk)):
+            host = np.uint32(trails.met[meeting])
+            gain = 2 * trails.relevance[host]
+            worth = gain - terms.level * expected_between(sums, offer, np.int64(host))
+            if worth > best_worth and may_merge(sums, offer, np.int64(host), gain, terms):
+                best, best_worth = host, worth
+        if best >= 0:
+            add_sums(sums, offer, best, 2 * trails.relevance[best])
             for column in range(WITHIN):
                 sums[ant, column] -= sums[offer, column]
             sums[ant, WITHIN] -= loss
             sums[ant, DIVISOR] -= share
-            loads.carrier[node] = host
+            loads.carrier[node] = best
         _forget(trails, count)
         node += 1
     return node
@@ -97,6 +115,7 @@ def trade(
 @kernel
 def _scent(pairs: Rows, carrier: Indices, node: int, trails: Trails, count: int, walk: Walk) -> int:
     """Add a node's arcs to the `count` trails known, and return their new number."""
+    # Unsigned indices spare numba its test for negative ones.
     for arc in range(np.uint32(pairs.indptr[node]), np.uint32(pairs.indptr[node + 1])):
         host = np.uint32(carrier[np.uint32(pairs.indices[arc])])
         trails.hosts[np.uint32(count)] = host
@@ -108,51 +127,32 @@ def _scent(pairs: Rows, carrier: Indices, node: int, trails: Trails, count: int,
 
 @kernel
 def _forget(trails: Trails, count: int) -> None:
-    for trail in range(count):
+    for trail in range(np.uint32(count)):
         trails.relevance[np.uint32(trails.hosts[trail])] = 0.0
 
 
 @kernel
-def _best_host(
-    sums: Floats,
-    parcel: int,
-    home: int,
-    trails: Trails,
-    count: int,
-    terms: Terms,
-    walk: Walk,
-    outings: int,
-    worth: float,
-) -> int:
-    """Of the ants met on some outings, the one that most wants the parcel, or -1.
+def _go_out(trails: Trails, count: int, least: float, outings: int, walk: Walk) -> int:
+    """Step along trails drawn in proportion to relevance, and return the number of ants met.
 
-    A host must offer more than the parcel is `worth` at home.
+    An ant stays at home if no trail has more than the `least` relevance, and takes every trail
+    if it has outings enough. Else one random number spreads its outings evenly over the trails.
     """
-    total = 0.0
-    for trail in range(count):
+    total = strongest = 0.0
+    for trail in range(np.uint32(count)):
+        relevance = trails.relevance[np.uint32(trails.hosts[trail])]
+        total += relevance
+        strongest = max(strongest, relevance)
+    if strongest <= max(least, 0.0):
+        return 0
+    met, reach, taken = 0, uniform(walk), 0
+    for trail in range(np.uint32(count)):
         host = trails.hosts[trail]
-        total += trails.relevance[np.uint32(host)] * (host != home)
-        trails.reach[trail] = total
-    if total == 0:
-        return -1
-    best, best_appeal = -1, -np.inf
-    for outing in range(min(outings, count, walk.max_steps - walk.tally[STEPS])):
-        trail = outing
-        if count > outings:
-            trail, span, aim = 0, count, uniform(walk) * total
-            while span > 1:
-                half = span >> 1
-                trail += half * (trails.reach[np.uint32(trail + half - 1)] <= aim)
-                span -= half
-        host = trails.hosts[np.uint32(trail)]
-        if host == home:
-            continue
-        walk.tally[STEPS] += 1
-        gain, expected = 2 * trails.relevance[np.uint32(host)], expected_between(sums, parcel, host)
-        appeal = gain - terms.level * expected
-        if appeal >= worth:
-            if parcel == home:
-                appeal = gain / expected
-            if appeal > best_appeal and may_merge(sums, parcel, host, gain, terms):
-                best, best_appeal = host, appeal
-    return best
+        relevance = trails.relevance[np.uint32(host)]
+        reach += relevance / total * outings
+        trails.met[np.uint32(met)] = host
+        met += (int(reach) > taken) | ((count <= outings) & (relevance > 0))
+        taken = int(reach)
+    met = min(met, walk.max_steps - walk.tally[STEPS])
+    walk.tally[STEPS] += met
+    return met

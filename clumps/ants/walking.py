@@ -1,6 +1,6 @@
 """What all ants share: chance, a tally of their work, and reading one relevance."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,9 +8,7 @@ from numpy.typing import NDArray
 from clumps.model.arithmetic import position_in_row
 from clumps.model.arrays import Longs, Rows
 from clumps.model.compiled import kernel
-from clumps.model.errors import InputError, whole_number
-
-Seed = int | np.random.Generator | np.random.SeedSequence | None
+from clumps.model.errors import whole_number
 
 # The places of `Walk.tally`.
 STEPS, LOOKUPS, MERGES = range(3)
@@ -33,17 +31,6 @@ class Walk(NamedTuple):
     @property
     def exhausted(self) -> bool:
         return bool(self.tally[STEPS] >= self.max_steps)
-
-
-def generators(rng: Any, count: int) -> list[np.random.Generator]:
-    """Independent streams, of which the first few do not depend on the count."""
-    try:
-        entropy = np.random.default_rng(rng).integers(1 << 63, size=2).tolist()
-    except (TypeError, ValueError):
-        raise InputError(
-            f"rng must be a whole number of at least 0, a numpy Generator or None; got {rng!r}"
-        ) from None
-    return [np.random.default_rng([*entropy, stream]) for stream in range(count)]
 
 
 @kernel

@@ -4,8 +4,22 @@ import numpy as np
 
 from clumps.growth.choice import choose_rule
 from clumps.growth.search import partition
+from clumps.model.errors import InputError
 from clumps.model.foreign import GraphLike, as_graph
 from clumps.model.graph import RelevanceGraph
+
+Seed = int | np.random.Generator | np.random.SeedSequence | None
+
+
+def generators(rng: Seed, count: int) -> list[np.random.Generator]:
+    """Independent streams, of which the first few do not depend on the count."""
+    try:
+        entropy = np.random.default_rng(rng).integers(1 << 63, size=2).tolist()
+    except (TypeError, ValueError):
+        raise InputError(
+            f"rng must be a whole number of at least 0, a numpy Generator or None; got {rng!r}"
+        ) from None
+    return [np.random.default_rng([*entropy, stream]) for stream in range(count)]
 
 
 def refine(graph: GraphLike, rounds: int = 3, rng: int = 0) -> RelevanceGraph:
