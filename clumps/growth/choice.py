@@ -30,34 +30,31 @@ _SMALL_GROUP = 32
 # ... to this many steps below chance, each step at most half an octave.
 _STEPS_BELOW_CHANCE = 10
 _STEP = math.sqrt(2)
-# Added to every partition's entropy, or chipping off one small group would be the clearest cut.
-_ONE_BIT = math.log(2)
-# What a nat of change to the partitions one step either side takes off the log of the clarity.
-_INSTABILITY_COST = 0.2
-_PRIOR = 0.0
+# Thresholds far from chance must earn it: a score is divided by (the factor between the two) to
+# this power. The factor stops counting at the cap, since large graphs need large thresholds.
+_DOUBT, _DOUBT_CAP = 0.2, 8
 _DENSE = 0.3
 
 
 class _Trial(NamedTuple):
-    """A partition of the sweep. All but the threshold are in nats."""
+    """A partition of the sweep."""
 
     threshold: float
-    # What an arc tells, by falling inside a group or not, beyond what chance would.
-    information: float
-    # The cost of naming the group at an end of an arc, and of naming a node's group.
-    entropy: float
-    node_entropy: float
-    # The variation of information from the partition before, for each step between them.
+    # The share of all relevance that lies inside its groups, less the share expected by chance.
+    excess: float
+    # The share of its gain in log-likelihood that is left after the cost of writing it down.
+    profit: float
+    # The variation of information from the partition before, in nats for each step between them.
     change: float
 
 
 def choose_rule(graph: GraphLike, per: str = "chance", overlap: bool = False) -> Rule:
     """A member rule with a threshold taken from the data.
 
-    The graph is partitioned at a range of thresholds. The one chosen tells most about the arcs
-    for the length of its description, and changes least when the threshold does. If none beats
-    the cost of writing it down, the threshold is chance. Scaling the weights scales the
-    threshold per pair or node, and leaves it as it is per chance.
+    The graph is partitioned at a range of thresholds. The one chosen keeps most relevance inside
+    its groups, beyond chance, while changing least when the threshold does. If no partition is
+    worth the cost of writing it down, the threshold is chance. Scaling the weights scales
+    the threshold per pair or node, and leaves it as it is per chance.
 
     >>> import networkx as nx
     >>> choose_rule(nx.barbell_graph(5, 0))
@@ -85,16 +82,18 @@ def _clearest_threshold(graph: RelevanceGraph, per: str) -> float:
     trials = list(sweep)
     changes = [trial.change for trial in trials]
     changes = [changes[min(1, len(trials) - 1)], *changes[1:], changes[-1]]
-    scores = {}
+    best, best_score = sweep.chance, -math.inf
     for place, trial in enumerate(trials):
-        if sweep.observations * trial.information > sweep.nodes * trial.node_entropy + TOLERANCE:
-            clarity = trial.information / (trial.entropy + _ONE_BIT)
+        if trial.profit > TOLERANCE:
+            distance = min(abs(math.log(trial.threshold / sweep.chance)), math.log(_DOUBT_CAP))
             instability = changes[place] + changes[place + 1]
-            scores[trial.threshold] = math.log(clarity) - _INSTABILITY_COST * instability + _PRIOR * min(0, math.log(trial.threshold / sweep.chance))
-    best = max(scores.values(), default=0.0)
-    # Equal scores are one partition, and sums of logs differ by more than one rounding.
-    tied = [threshold for threshold, score in scores.items() if score > best - 1e-7]
-    return min(tied, key=lambda t: round(abs(math.log(t / sweep.chance)), 7), default=sweep.chance)
+            score = (
+                math.log(trial.excess * math.sqrt(trial.profit)) - instability - _DOUBT * distance
+            )
+            # A partition found twice must not win on the rounding of its logs.
+            if score > best_score + math.sqrt(TOLERANCE):
+                best, best_score = trial.threshold, score
+    return best
 
 
 class _Sweep:
@@ -109,16 +108,16 @@ class _Sweep:
         self._total = graph.strengths[2]
         # Each of the level's nodes holds this many of the graph's, leaving out those with no arc.
         self._held = (np.diff(level.rows.indptr) > 0).astype(np.float64)
-        self.nodes = float(self._held.sum())
+        self._nodes = float(self._held.sum())
         self._own_divisor = float((level.out * level.into).sum())
         self._whole_divisor = float(level.out.sum() * level.into.sum()) - self._own_divisor
         self.chance = 1.0 if per == "chance" else self._total / self._whole_divisor
         # The variance of a pair's relevance as a multiple of chance: small if all pairs are linked.
         variance = max(_mean_association(level, self._total) / self.chance - 1, 1e-3)
         self._step = min(_STEP, 1 + math.sqrt(variance) / 4)
-        self._top = min(max(self.nodes / _SMALL_GROUP, 4), (1 + math.sqrt(variance)) ** 2)
+        self._top = min(max(self._nodes / _SMALL_GROUP, 4), (1 + math.sqrt(variance)) ** 2)
         # Weights with little noise are worth more than one observation each.
-        self.observations = max(len(level.rows.data), self.nodes**2 / variance) / 2
+        self._observations = max(len(level.rows.data), self._nodes**2 / variance) / 2
 
     def __iter__(self) -> Iterator[_Trial]:
         rng = np.random.default_rng(0)
@@ -127,7 +126,7 @@ class _Sweep:
         stride = 1
         with progress("choosing a threshold", power + _STEPS_BELOW_CHANCE + 1) as advance:
             while power >= -_STEPS_BELOW_CHANCE:
-                threshold = self.chance * float(f"{self._step**power:.3g}")
+                threshold = self._threshold(power)
                 labels = np.arange(len(held), dtype=np.int32)
                 is_large = len(level.rows.data) > FEW_ARCS
                 if is_large:
@@ -143,13 +142,11 @@ class _Sweep:
                     change = (2 * _entropy(joint) - entropy - before[1]) / stride
                 inside = within_groups(level.rows, labels, count).sum() / self._total
                 sizes = np.bincount(labels, held)
-                information = self._information(level, labels, inside)
-                trial = _Trial(threshold, information, entropy, _entropy(sizes), change)
+                trial = _Trial(threshold, *self._merit(level, labels, inside, sizes), change)
                 yield trial
                 if inside > 1 - TOLERANCE:
                     # The groups are the components, at every lower threshold too.
-                    lower = min(threshold / self._step, self.chance)
-                    yield trial._replace(threshold=float(f"{lower:.3g}") if self.chance == 1 else lower, change=0.0)
+                    yield trial._replace(threshold=self._threshold(min(power - 1, 0)), change=0.0)
                     return
                 before = (None if is_large else labels), entropy
                 if is_large:
@@ -158,14 +155,21 @@ class _Sweep:
                 power -= stride
                 advance(stride)
 
-    def _information(self, level: Level, labels: Indices, inside: float) -> float:
-        """The divergence of the share of relevance inside groups from the share expected."""
+    def _threshold(self, power: int) -> float:
+        return self.chance * float(f"{self._step**power:.3g}")
+
+    def _merit(
+        self, level: Level, labels: Indices, inside: float, sizes: Floats
+    ) -> tuple[float, float]:
         divisor = (np.bincount(labels, level.out) * np.bincount(labels, level.into)).sum()
         expected = (divisor - self._own_divisor) / (self._whole_divisor or 1)
         if not TOLERANCE < expected < inside - TOLERANCE:
-            return 0.0
+            return 0.0, 0.0
         outside = max(1 - inside, TOLERANCE)
-        return inside * math.log(inside / expected) + outside * math.log(outside / (1 - expected))
+        # The gain in log-likelihood of a planted partition, for each observation.
+        gain = inside * math.log(inside / expected) + outside * math.log(outside / (1 - expected))
+        cost = self._nodes * _entropy(sizes) / self._observations
+        return inside - expected, 1 - cost / gain if gain > cost else 0.0
 
 
 def _entropy(amounts: Floats) -> float:
