@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from clumps.build.adjacency import labelled
 from clumps.build.nearest import Nearest, locally_scaled
 from clumps.model.distances import (
     DistanceGraph,
@@ -19,7 +20,7 @@ from clumps.model.distances import (
 )
 from clumps.model.errors import InputError
 from clumps.model.graph import RelevanceGraph
-from clumps.model.nodes import checked_nodes
+from clumps.model.nodes import checked_nodes, in_order
 
 # Enough rows to tell which way a matrix runs.
 _SAMPLE_ROWS = 200
@@ -37,7 +38,7 @@ def from_dissimilarity(
     Args:
         matrix: square with row = source, condensed as by SciPy's `pdist`, or a labelled frame. The
             diagonal is ignored. If only one triangle is filled in, it stands for both.
-        nodes: a name for each row.
+        nodes: a name for each row; for a frame with names, their order.
         neighbors: keep only each item's nearest, with locally scaled relevance as in `from_points`.
             By default all pairs are kept, and so are their distances.
 
@@ -47,11 +48,15 @@ def from_dissimilarity(
     >>> graph.relevance("a", "b") > graph.relevance("b", "c") > graph.relevance("a", "c") > 0
     True
     """
+    matrix, rows, columns = labelled(matrix) or (matrix, None, None)
     if sparse.issparse(matrix):
         raise InputError(
             "a sparse matrix does not say how far apart its absent pairs are; pass "
             "matrix.toarray() if they are at 0, or give relevances to from_adjacency"
         )
+    if rows is not None and columns is not None:
+        nodes = rows if nodes is None else checked_nodes(nodes, len(rows))
+        matrix = _aligned(matrix, rows, columns, nodes)
     distances = as_distances(matrix)
     labels = checked_nodes(nodes, item_count(distances))
     notes = []
@@ -67,6 +72,29 @@ def from_dissimilarity(
     for span in row_spans(len(labels)):
         nearest.take(checked_square_rows(distances, span, labels), span.start)
     return RelevanceGraph(locally_scaled(nearest), labels, directed=True, notes=notes)
+
+
+def _aligned(
+    values: NDArray[Any],
+    rows: Sequence[Hashable],
+    columns: Sequence[Hashable],
+    nodes: Sequence[Hashable],
+) -> NDArray[Any]:
+    """A frame's values with both sides in the order of `nodes`."""
+    if strangers := set(rows) ^ set(columns):
+        raise InputError(
+            f"{in_order(strangers)[0]!r} is on one side of the frame only; give every item a row "
+            "and a column, or use from_points for coordinates"
+        )
+    if strangers := set(rows) - set(nodes):
+        raise InputError(
+            f"the frame names {in_order(strangers)[0]!r}, which is not in nodes=; "
+            "list all its names, or pass its bare values to name the rows anew"
+        )
+    if list(rows) == list(columns) == list(nodes):
+        return values
+    sides = [{name: place for place, name in enumerate(side)} for side in (rows, columns)]
+    return values[np.ix_(*([place_of[node] for node in nodes] for place_of in sides))]
 
 
 def _refuse_similarities(square: NDArray[Any], nodes: Sequence[Hashable]) -> None:
@@ -87,11 +115,12 @@ def _refuse_similarities(square: NDArray[Any], nodes: Sequence[Hashable]) -> Non
 
 def _lone_triangle(square: NDArray[Any]) -> NDArray[Any] | None:
     """The matrix, turned so that its values lie above the diagonal, if one side is blank."""
-    for upper in (square, square.T):
-        below = (upper[row, :row] for row in range(len(upper)))
-        if len(upper) > 2 and all(map(_is_blank, below)) and not _is_blank(upper[0, 1:]):
-            return upper
-    return None
+    empty_below, empty_above = (
+        all(_is_blank(side[row, :row]) for row in range(len(side))) for side in (square, square.T)
+    )
+    if empty_below == empty_above:
+        return None
+    return square if empty_below else square.T
 
 
 def _is_blank(values: NDArray[Any]) -> bool:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from clumps.model.arrays import Floats, Indices, Longs, Rows, frozen
@@ -20,9 +22,9 @@ from clumps.model.running import in_threads
 
 # Entries to handle at a time: few enough to stay in the processor's cache.
 _BLOCK = 1 << 18
-_TILE = 256
-# Leaves room for the ceiling, and for the sum of a pair's two directions.
-MAX_DISTANCE = 1e300
+_TILE = 128
+# Leaves room for the ceiling, and for the sum over all pairs.
+MAX_DISTANCE = 1e290
 # How far below zero single precision can leave 1 - correlation.
 ROUNDING = 1e-6
 
@@ -61,7 +63,7 @@ class DistanceGraph(RelevanceGraph):
         if copy:
             check_all_pairs(len(labels), symmetric)
         if given.ndim == 2:
-            given = condensed(given) if symmetric else _with_zero_diagonal(given)
+            given = condensed(given) if symmetric else full_square(given, workers)
             copy = False
         kept, largest = _checked(given, labels, copy, workers)
         vars(self).update(
@@ -177,33 +179,51 @@ def row_origins(size: int, rows: Any) -> Longs:
 
 
 def row_spans(size: int) -> list[slice]:
-    """The rows of a square matrix, a few at a time."""
-    step = max(_BLOCK // max(size, 1), 16)
-    return [slice(start, min(start + step, size)) for start in range(0, size, step)]
+    """The rows of a square matrix, a tile's height at a time."""
+    return [slice(start, min(start + _TILE, size)) for start in range(0, size, _TILE)]
 
 
-def condensed(square: NDArray[Any]) -> Floats:
-    """The part above the diagonal, row by row."""
+def condensed(square: NDArray[Any], mean: bool = False) -> Floats:
+    """The part above the diagonal, row by row; or the mean of that and its mirror image."""
     size = len(square)
-    values = np.empty(size * (size - 1) // 2)
-    for row, origin in enumerate(row_origins(size, np.arange(size)).tolist()):
-        values[origin + row + 1 : origin + size] = square[row, row + 1 :]
+    values, origins = np.empty(size * (size - 1) // 2), row_origins(size, np.arange(size))
+    for span in row_spans(size):
+        block = square[span, span.start :]
+        if mean:
+            block = (block + square[span.start :, span].T) / 2
+        for place, row in enumerate(range(span.start, span.stop)):
+            values[origins[row] + row + 1 : origins[row] + size] = block[place, place + 1 :]
     return values
 
 
-def square_rows(distances: NDArray[Any], span: slice) -> Floats:
-    """A copy of some rows of the square matrix, with 0 on the diagonal."""
-    size, rows = item_count(distances), np.arange(span.start, span.stop)
-    block = np.empty((len(rows), size))
+def square_rows(distances: NDArray[Any], span: slice, out: Floats | None = None) -> Floats:
+    """A copy of one of the `row_spans` of the square matrix, with 0 on the diagonal."""
+    size, height = item_count(distances), span.stop - span.start
+    block = np.empty((height, size)) if out is None else out
     if distances.ndim == 2:
         block[:] = distances[span]
-    elif size > 1:
+    else:
         origins = row_origins(size, np.arange(span.stop))
-        block[:, : span.stop] = distances[origins[:, None] + rows].T
-        for values, row in zip(block, rows.tolist(), strict=True):
-            values[row + 1 :] = distances[origins[row] + row + 1 : origins[row] + size]
+        for place, origin in enumerate(origins[span].tolist()):
+            first = span.start + place + 1
+            block[place, first:] = distances[origin + first : origin + size]
+        np.copyto(block[:, span], block[:, span].T, where=np.tri(height, dtype=np.bool_))
+        if span.start:
+            # Earlier rows hold the part left of the diagonal, each as one run.
+            runs = sliding_window_view(distances, height)
+            for start in range(0, span.start, 4 * _TILE):
+                columns = slice(start, min(start + 4 * _TILE, span.start))
+                block[:, columns] = runs[origins[columns] + span.start].T
     np.fill_diagonal(block[:, span], 0)
     return block
+
+
+def full_square(distances: NDArray[Any], workers: int | None) -> Floats:
+    """A copy as a square matrix, with 0 on the diagonal."""
+    size = item_count(distances)
+    square = np.empty((size, size))
+    list(in_threads(lambda s: square_rows(distances, s, square[s]), row_spans(size), workers))
+    return square
 
 
 def checked_square_rows(distances: NDArray[Any], span: slice, nodes: Sequence[Hashable]) -> Floats:
@@ -238,27 +258,15 @@ def nearest_in_rows(
     return nearest, lengths
 
 
-def mirrored_tiles(square: NDArray[Any]) -> Iterator[tuple[slice, slice]]:
-    """The tiles on and above the diagonal. A transpose is fast only tile by tile."""
-    spans = [slice(start, start + _TILE) for start in range(0, len(square), _TILE)]
-    return ((rows, columns) for place, rows in enumerate(spans) for columns in spans[place:])
-
-
 def _is_symmetric(square: NDArray[Any]) -> bool:
-    for rows, columns in mirrored_tiles(square):
+    # A transpose is fast only tile by tile.
+    for rows, columns in combinations_with_replacement(row_spans(len(square)), 2):
         differs = square[rows, columns] != square[columns, rows].T
         if rows == columns:
             np.fill_diagonal(differs, False)
         if differs.any():
             return False
     return True
-
-
-def _with_zero_diagonal(square: NDArray[Any]) -> Floats:
-    copy = np.empty(square.shape)
-    for span in row_spans(len(square)):
-        copy[span] = square_rows(square, span)
-    return copy
 
 
 def _checked(
