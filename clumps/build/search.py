@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clumps.build.nearest import Nearest, comes_before, offer
+from clumps.model.nearest import Nearest, comes_before, offer
 from clumps.model.arrays import Floats, Indices
 from clumps.model.compiled import kernel
 from clumps.model.running import SLICE_ARCS, in_threads, progress

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import coo_array
 
-from clumps.build.nearest import Nearest, locally_scaled
+from clumps.model.nearest import Nearest, locally_scaled
 from clumps.model.arrays import Floats
 from clumps.model.distances import DistanceGraph, check_all_pairs
 from clumps.model.errors import InputError

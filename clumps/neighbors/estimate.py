@@ -1,0 +1,118 @@
+"""How many groups there are."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from clumps.model.arrays import Floats, Indices
+from clumps.model.clumping import Clumping
+from clumps.model.errors import InputError, check_choice
+from clumps.model.foreign import GraphLike, as_graph
+from clumps.model.graph import RelevanceGraph
+from clumps.model.grouping import connected_parts
+from clumps.model.running import worker_count
+from clumps.neighbors.levels import ranked_levels
+
+METHODS = ("auto", "shared", "chain")
+
+
+class Candidate(NamedTuple):
+    """A number of groups, and how far its level stands out."""
+
+    k: int
+    score: float
+
+
+class KEstimate:
+    """A number of groups, with the groups themselves.
+
+    Attributes:
+        k: the number of groups.
+        clumping: the `k` groups. Stray nodes are unassigned.
+        score: how far this level stands out, or None for a method that has no levels.
+        candidates: other plausible numbers as `(k, score)`, best first.
+        method: "auto", "shared" or "chain".
+    """
+
+    def __init__(
+        self,
+        clumping: Clumping,
+        method: str,
+        score: float | None = None,
+        candidates: tuple[Candidate, ...] = (),
+    ) -> None:
+        self.k = len(clumping)
+        self.clumping = clumping
+        self.method = method
+        self.score = score
+        self.candidates = candidates
+
+    def centers(self, points: Any) -> Floats:
+        """The mean of each group's points, which have a row for each node, in the graph's order."""
+        found = self.clumping
+        if not sparse.issparse(points):
+            try:
+                points = np.asarray(points, np.float64)
+            except (TypeError, ValueError) as error:
+                raise InputError(f"points must be rows of numbers only: {error}") from None
+        if points.shape[:1] != (len(found.graph),):
+            raise InputError(
+                f"the graph has {len(found.graph):,} nodes and these points have shape "
+                f"{points.shape}; give the points that it was built from"
+            )
+        shares = 1 / found.sizes[found.clump_of_member]
+        means = sparse.csr_array((shares, found.members, found.offsets), (self.k, len(found.graph)))
+        centers = means @ (points.reshape(-1, 1) if points.ndim == 1 else points)
+        return np.asarray(centers.toarray() if sparse.issparse(centers) else centers)
+
+    def kmeans_options(self, points: Any) -> dict[str, Any]:
+        """k and the starting centres, as in `KMeans(**estimate.kmeans_options(X)).fit(X)`."""
+        return {"n_clusters": self.k, "init": self.centers(points), "n_init": 1}
+
+    def __repr__(self) -> str:
+        facts = [f"k = {self.k:,} by {self.method}"]
+        if strays := len(self.clumping.graph) - len(self.clumping.members):
+            facts.append(f"{strays:,} stray node{'s' if strays > 1 else ''}")
+        if self.candidates:
+            facts.append("also plausible: " + ", ".join(f"{k:,}" for k, _ in self.candidates))
+        return f"<KEstimate: {'; '.join(facts)}>"
+
+
+def estimate_k(graph: GraphLike, method: str = "auto", *, workers: int | None = None) -> KEstimate:
+    """Estimate the number of groups from each node's nearest neighbours.
+
+    Args:
+        graph: sparse, or of all pairs.
+        method: "shared" groups the nodes that have the same nearest neighbour. "chain" follows
+            nearest neighbours and takes the connected groups. Both grow with the number of nodes.
+            "auto" carries the merging on and picks the level that stands out, or says 1.
+        workers: threads to use; by default, one for each CPU.
+
+    >>> import clumps
+    >>> graph = clumps.from_points([0, 1, 3, 10, 11, 13])
+    >>> estimate_k(graph, "shared").k, estimate_k(graph, "chain").k
+    (4, 2)
+    """
+    graph = as_graph(graph)
+    check_choice("method", method, METHODS)
+    workers = worker_count(workers)
+    if method != "auto":
+        return KEstimate(Clumping.from_labels(graph, _by_nearest(graph, method)), method)
+    labels, ranked = ranked_levels(graph, workers)
+    best, *others = (Candidate(*level) for level in ranked)
+    return KEstimate(Clumping.from_labels(graph, labels), method, best.score, tuple(others))
+
+
+def _by_nearest(graph: RelevanceGraph, method: str) -> Indices:
+    """The article's groups. A node with no arc at all is in none."""
+    nearest = graph.nearest(1)
+    arcs, size = nearest.arcs, len(graph)
+    linked = np.diff(nearest.pairs.indptr) > 0
+    if method == "chain":
+        return connected_parts(nearest.pairs, np.where(linked, 0, -1).astype(np.int32))
+    labels = np.where(linked, size + np.arange(size), -1).astype(np.int32)
+    labels[arcs.sources()] = arcs.indices
+    return labels
