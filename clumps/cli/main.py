@@ -1,0 +1,84 @@
+"""The `clumps` command: its entry point, and how it ends when something goes wrong.
+
+No module of the command imports numpy at its top, so that `--help` answers at once.
+"""
+
+import gc
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from clumps.cli import files, methods
+from clumps.cli.messages import BAD_INPUT, complain, library_remarks
+from clumps.model.errors import InputError
+
+# As a shell reports a process that a signal ended.
+INTERRUPTED, BROKEN_PIPE, TERMINATED = 130, 141, 143
+FAILED = 1
+
+
+@click.group(
+    commands=[methods.find, methods.tree, methods.k, methods.ants, files.info, files.convert],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    invoke_without_command=True,
+)
+@click.version_option(package_name="botryology", prog_name="clumps")
+@click.pass_context
+def command(context: click.Context) -> None:
+    """Find groups in data that has relationships but no coordinates.
+
+    \b
+      clumps find links.csv
+      clumps find --as baskets orders.txt -o groups.csv -o report.html
+      clumps convert links.csv links.gexf
+    """
+    if context.invoked_subcommand is None:
+        click.echo(context.get_help())
+
+
+def main() -> NoReturn:
+    """Run the command as a process of its own."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # Importing numba makes a million objects, and the collector would walk them again and again.
+    gc.set_threshold(200_000)
+    status = run(sys.argv[1:])
+    if status:
+        # Python flushes as it exits, which would fail once more on a closed pipe or a full disk.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    gc.freeze()
+    sys.exit(status)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run the command, and return its exit status."""
+    try:
+        with library_remarks(), command.make_context("clumps", list(arguments)) as context:
+            command.invoke(context)
+        sys.stdout.flush()
+    except click.exceptions.Exit as ending:
+        return ending.exit_code
+    except click.UsageError as error:
+        name = error.ctx.command_path if error.ctx else "clumps"
+        complain(f"{' '.join(error.format_message().split())} See '{name} --help'.")
+        return BAD_INPUT
+    except (InputError, ImportError) as error:
+        complain(str(error))
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        return BROKEN_PIPE
+    except MemoryError:
+        complain("out of memory; keep fewer arcs, with --nearest, --prune or --neighbors")
+        return FAILED
+    except OSError as error:
+        complain(f"{error.filename or 'the output'}: {error.strerror or error}")
+        return FAILED
+    return 0

@@ -1,0 +1,114 @@
+"""Text for a person: safe on a terminal, and speaking of options where Python has keywords."""
+
+import logging
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+BAD_INPUT = 2
+
+_LOGGER = logging.getLogger("clumps")
+# What moves the cursor, recolours or reorders text, or cannot be encoded. Tab and newline apart.
+_CONTROLS = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
+_PHRASES = {
+    "weight=None": "--unweighted",
+    "header=True": "--header",
+    "header=False": "--no-header",
+    "directed=True": "--directed",
+    "directed=False": "--undirected",
+    "overlap=False": "--no-overlap",
+    "neighbors=None": "--neighbors all",
+    "graph.pruned(0)": "--prune 0",
+    "graph.nearest(15)": "--nearest 15",
+    "symmetrized()": "--symmetrize mean",
+    "from_adjacency": "--as graph",
+    "from_edges": "--as graph",
+    "from_baskets": "--as baskets",
+    "from_dissimilarity": "--as dissimilarity",
+    "from_points": "--as points",
+    "lower k or min_size": "lower --k or --min-size",
+}
+_RENAMED = {"kind": "as", "nodes": "names"}
+_KEYWORDS = (
+    "basket|columns|components|decimal|distance|encoding|format|header|item|k|kind|measure|metric"
+    "|min_count|min_size|neighbors|nodes|relevance|repeats|separator|source|target|weight"
+)
+_PYTHON = re.compile(
+    # What stands in quotes is the user's own text.
+    r"""(?<![\w=])(?:'(?:[^'\\]|\\.)*'|"[^"]*")"""
+    rf"|(?<![\w/-])(?P<phrase>{'|'.join(map(re.escape, _PHRASES))})(?!\w|\.\w)"
+    rf"|(?<!\S)(?P<keyword>{_KEYWORDS})=(?:'(?P<text>[^']*)'|(?P<number>\d+))?(?![\w/]|\.\w)"
+)
+
+
+def printable(text: str, *, lines: bool = False) -> str:
+    r"""Text with its control characters spelled out. With `lines`, tabs and newlines stay.
+
+    >>> print(printable("red\x1b[31m\n"))
+    red\x1b[31m\n
+    """
+    unsafe = f"[{_CONTROLS}]" if lines else rf"[\t\n{_CONTROLS}]"
+    return re.sub(unsafe, lambda match: ascii(match[0])[1:-1], text)
+
+
+def with_options(message: str) -> str:
+    """A message of the library's, with its remedies spelled as the command takes them.
+
+    >>> with_options("no column 'k=1'; give kind='baskets', weight= or weight=None")
+    "no column 'k=1'; give --as baskets, --weight or --unweighted"
+    """
+
+    def option(match: re.Match[str]) -> str:
+        if keyword := match["keyword"]:
+            name = _RENAMED.get(keyword, keyword.replace("_", "-"))
+            return f"--{name} {match['text'] or match['number'] or ''}".rstrip()
+        return _PHRASES.get(match["phrase"], match[0])
+
+    return _PYTHON.sub(option, message)
+
+
+def complain(message: str) -> None:
+    click.echo(f"clumps: {printable(with_options(message))}", err=True)
+
+
+def remark(line: str) -> None:
+    """A line on standard error, unless --quiet was given."""
+    if _LOGGER.isEnabledFor(logging.INFO):
+        click.echo(printable(line), err=True)
+
+
+def keep_quiet() -> None:
+    _LOGGER.setLevel(logging.WARNING)
+
+
+def on_terminal() -> bool:
+    return sys.stdout.isatty()
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+@contextmanager
+def library_remarks() -> Iterator[None]:
+    """Show the library's notices and warnings as lines on standard error."""
+    handler, level = _Notices(), _LOGGER.level
+    _LOGGER.setLevel(logging.INFO)
+    _LOGGER.addHandler(handler)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("always", category=UserWarning)
+            warnings.showwarning = lambda message, *_, **__: complain(str(message))
+            yield
+    finally:
+        _LOGGER.removeHandler(handler)
+        _LOGGER.setLevel(level)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        complain(record.getMessage())
