@@ -33,7 +33,9 @@ _STEP = math.sqrt(2)
 # Thresholds far from chance must earn it: a score is divided by (the factor between the two) to
 # this power. The factor stops counting at the cap, since large graphs need large thresholds.
 _DOUBT, _DOUBT_CAP = 0.2, 8
-_DENSE = 0.3
+# Overlapping clumps per pair must be this dense in fairly weak arcs (the lower quartile): a
+# triangle of them passes, and a path, at 2/3, does not.
+_DENSE = 0.75
 
 
 class _Trial(NamedTuple):
@@ -73,7 +75,7 @@ def choose_rule(graph: GraphLike, per: str = "chance", overlap: bool = False) ->
     else:
         threshold = _clearest_threshold(graph, per)
         if per == "pair" and overlap:
-            threshold = max(threshold, _DENSE * weights.mean())
+            threshold = max(threshold, _DENSE * float(np.quantile(weights, 0.25)))
     return Rule(threshold, per, "member", overlap)
 
 

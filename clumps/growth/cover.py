@@ -19,7 +19,8 @@ from clumps.growth.growing import (
     next_admitted,
     terms_of,
 )
-from clumps.model.arithmetic import TOLERANCE, divisor_between, meets, position_in_row
+from clumps.growth.thinning import outermost
+from clumps.model.arithmetic import TOLERANCE, divisor_between, meets
 from clumps.model.arrays import Flags, Indices, Longs, Rows
 from clumps.model.compiled import kernel
 from clumps.model.errors import InputError
@@ -32,6 +33,8 @@ MAX_MEMBERSHIPS = 10_000_000
 MAX_MEMBERSHIPS_PER_NODE = 4
 # A node that has been in this many failed groups is left alone, so failures cost linear time.
 _MAX_FAILURES = 3
+# A group with more covered nodes than this for each new one is a near-duplicate.
+_BORROWING = 10
 _SEED, _CLUMPS, _FRESH, _BOUND = range(4)
 
 
@@ -68,13 +71,11 @@ class Cover:
         self._store.members[: len(members)] = members
         self._store.counters[_CLUMPS] = len(offsets) - 1
 
-    def grow(
-        self, offsets: Longs, seeds: Indices, borrowing: float, advance: Callable[[int], None]
-    ) -> None:
+    def grow(self, offsets: Longs, seeds: Indices, advance: Callable[[int], None]) -> None:
         """Grow each seed group. One node alone starts with its best partner.
 
-        A group is given up as a near-duplicate once it holds more than `borrowing` covered nodes
-        for each new one, unless it began as a pair of new nodes: those must not be left over.
+        A group is given up once it is a near-duplicate, unless it began as a pair of new nodes:
+        those must not be left over.
         """
         counters, size = self._store.counters, len(self.covered)
         limit = max(MAX_MEMBERSHIPS, MAX_MEMBERSHIPS_PER_NODE * size)
@@ -89,7 +90,7 @@ class Cover:
             if used + size > len(self._store.members):
                 members = np.resize(self._store.members, 2 * used + size)
                 self._store = self._store._replace(members=members)
-            _grow_seeds(self._terms, self._group, self._store, offsets, seeds, borrowing)
+            _grow_seeds(self._terms, self._group, self._store, offsets, seeds)
             advance(int(offsets[counters[_SEED]] - offsets[done]))
 
     def clumps(self) -> tuple[Longs, Indices]:
@@ -101,19 +102,13 @@ class Cover:
         by_node = by_clump.tocsc()
         by_clump = by_node.tocsr()
         if self._rule.overlap:
-            outermost = np.ones(count, np.bool_)
             clumps, nodes = (Rows.of(m.indptr, m.indices, np.empty(0)) for m in (by_clump, by_node))
-            done = 0
-            while done < count:
-                done = _strike_out_contained(clumps, nodes, done, outermost)
-            by_clump = by_clump[outermost]
+            by_clump = by_clump[outermost(clumps, nodes)]
         return by_clump.indptr.astype(np.int64), by_clump.indices.astype(np.int32)
 
 
 @kernel
-def _grow_seeds(
-    terms: Terms, group: Group, store: _Store, offsets: Longs, seeds: Indices, borrowing: float
-) -> None:
+def _grow_seeds(terms: Terms, group: Group, store: _Store, offsets: Longs, seeds: Indices) -> None:
     counters, counts = store.counters, group.counts
     # A step of growth costs some ten times a step along a row.
     work_limit = counts[WORK] + SLICE_ARCS // 8
@@ -126,7 +121,7 @@ def _grow_seeds(
             counters[_FRESH] = counters[_BOUND] = 0
             partner = -1
             if last - first == 1:
-                partner = _partner(terms, group, store, seeds[first], borrowing > 0)
+                partner = _partner(terms, group, store, seeds[first])
                 if partner < 0:
                     counters[_SEED] += 1
                     continue
@@ -140,7 +135,7 @@ def _grow_seeds(
                 add_member(terms, group, node)
         passes = meets(group.sums[WITHIN], group.sums[DIVISOR], terms.threshold)
         borrowed = counts[SIZE] - counters[_FRESH]
-        is_duplicate = borrowed > borrowing * counters[_FRESH] and not counters[_BOUND]
+        is_duplicate = borrowed > _BORROWING * counters[_FRESH] and not counters[_BOUND]
         node = -1 if is_duplicate else next_admitted(terms, group)
         if node >= 0 and (passes or store.failures[node] < _MAX_FAILURES):
             counters[_FRESH] += not store.covered[node]
@@ -161,7 +156,7 @@ def _grow_seeds(
 
 
 @kernel
-def _partner(terms: Terms, group: Group, store: _Store, node: int, may_borrow: bool) -> int:
+def _partner(terms: Terms, group: Group, store: _Store, node: int) -> int:
     """The node to start a group with: one that makes a passing pair, and uncovered if it can be.
 
     It is the node itself where there is none but it may climb, and -1 where there is no start.
@@ -174,7 +169,7 @@ def _partner(terms: Terms, group: Group, store: _Store, node: int, may_borrow: b
     for arc in range(pairs.indptr[node], pairs.indptr[node + 1]):
         other, within = pairs.indices[arc], 2 * pairs.data[arc]
         strength += within
-        if store.covered[other] and not may_borrow:
+        if group.barred[other]:
             continue
         if store.min_size > 2 and store.failures[other] >= _MAX_FAILURES:
             continue
@@ -187,26 +182,3 @@ def _partner(terms: Terms, group: Group, store: _Store, node: int, may_borrow: b
                 best, best_ratio = other, within / divisor
     may_climb = unit and strength >= terms.threshold and store.failures[node] < _MAX_FAILURES
     return node if best < 0 and may_climb else int(best)
-
-
-@kernel
-def _strike_out_contained(clumps: Rows, nodes: Rows, clump: int, outermost: Flags) -> int:
-    work = 0
-    while clump < len(outermost) and work < SLICE_ARCS:
-        first, last = clumps.indptr[clump], clumps.indptr[clump + 1]
-        # Any clump that holds this one holds its least shared member.
-        rarest, fewest = 0, len(outermost) + 1
-        for place in range(first, last):
-            node = clumps.indices[place]
-            if nodes.indptr[node + 1] - nodes.indptr[node] < fewest:
-                rarest, fewest = node, nodes.indptr[node + 1] - nodes.indptr[node]
-        for entry in range(nodes.indptr[rarest], nodes.indptr[rarest + 1]):
-            other, place = int(nodes.indices[entry]), int(first)
-            # A clump has a node that no earlier one has.
-            if other > clump and outermost[clump]:
-                while place < last and position_in_row(clumps, other, clumps.indices[place]) >= 0:
-                    place += 1
-                outermost[clump] = place < last
-            work += place - first + 1
-        clump += 1
-    return clump

@@ -1,12 +1,15 @@
 """Finding all the clumps of a graph: partition it into cores, then complete them."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from clumps.growth.choice import choose_rule
 from clumps.growth.cover import Cover
 from clumps.growth.search import partition
+from clumps.growth.thinning import worth_keeping
 from clumps.model.arithmetic import divisors_of_groups, lowered, within_groups
-from clumps.model.arrays import Indices, Longs, offsets_of, spans
+from clumps.model.arrays import Floats, Indices, Longs, offsets_of, spans
 from clumps.model.clumping import Clumping
 from clumps.model.errors import whole_number
 from clumps.model.foreign import GraphLike, as_graph
@@ -15,8 +18,7 @@ from clumps.model.grouping import connected_parts, members_by_label, renumbered
 from clumps.model.rule import Rule, as_rule
 from clumps.model.running import progress
 
-_BORROWING = 8.0
-_CORE_BORROWING = 8.0
+_Advance = Callable[[int], None]
 
 
 def find(graph: GraphLike, rule: Rule | float | None = None, min_size: int = 2) -> Clumping:
@@ -36,45 +38,72 @@ def find(graph: GraphLike, rule: Rule | float | None = None, min_size: int = 2) 
     graph = as_graph(graph)
     min_size = max(whole_number("min_size", min_size), 2)
     rule = choose_rule(graph) if rule is None else as_rule(rule)
-    labels, count = _cores(graph, rule, min_size)
-    offsets, members = members_by_label(labels, count)
-    out, into, _ = graph.strengths
-    strengths = out + into
-    free = np.flatnonzero((labels < 0) & (strengths > 0))
-    if not (rule.overlap or len(free)):
-        return Clumping(graph, offsets, members, rule)
-
-    cover = Cover(graph, rule, min_size)
-    cores = np.argsort(-np.diff(offsets), kind="stable")
-    if not rule.overlap:
-        # Only a core that touches a free node can grow.
-        indptr, indices, _ = graph.pairs
-        touched = np.isin(cores, labels[indices[spans(indptr[free], np.diff(indptr)[free])]])
-        cover.keep(*_selected(offsets, members, cores[~touched]))
-        cover.covered[members] = True
-        cores = cores[touched]
     with progress("growing") as advance:
-        cover.grow(*_selected(offsets, members, cores), _CORE_BORROWING, advance)
-        for borrowing in (0.0, _BORROWING) if rule.overlap and _BORROWING else (0.0,):
-            loose = np.flatnonzero(~cover.covered).astype(np.int32)
-            # Rounded, so that the weights' unit does not order equal nodes.
-            shares = (strengths[loose] / (strengths.max(initial=0) or 1)).astype(np.float32)
-            seeds = loose[np.argsort(-shares, kind="stable")]
-            cover.grow(np.arange(len(seeds) + 1), seeds, borrowing, advance)
+        return (_overlapping if rule.overlap else _disjoint)(graph, rule, min_size, advance)
+
+
+def _disjoint(graph: RelevanceGraph, rule: Rule, min_size: int, advance: _Advance) -> Clumping:
+    labels, within = _cores(graph, rule, rule.threshold, min_size)
+    offsets, members = members_by_label(labels, len(within))
+    indptr, indices, _ = graph.pairs
+    degrees = np.diff(indptr)
+    free = np.flatnonzero((labels < 0) & (degrees > 0))
+    if not len(free):
+        return Clumping(graph, offsets, members, rule)
+    cover = Cover(graph, rule, min_size)
+    cores = _descending(within)
+    # Only a core that touches a free node can grow.
+    touched = np.isin(cores, labels[indices[spans(indptr[free], degrees[free])]])
+    cover.keep(*_selected(offsets, members, cores[~touched]))
+    cover.covered[members] = True
+    cover.grow(*_selected(offsets, members, cores[touched]), advance)
+    _grow_from_nodes(graph, cover, advance)
     return Clumping(graph, *cover.clumps(), rule)
 
 
-def _cores(graph: RelevanceGraph, rule: Rule, min_size: int) -> tuple[Indices, int]:
-    """Labels of disjoint, connected groups that meet the threshold, and their count."""
+def _overlapping(graph: RelevanceGraph, rule: Rule, min_size: int, advance: _Advance) -> Clumping:
+    cover = Cover(graph, rule, min_size)
+    # Per pair, the search breaks up a group that meets the threshold only as a whole.
+    # Such groups are found at half of it, and go first.
+    for share in (0.5, 1) if rule.per == "pair" else (1,):
+        labels, within = _cores(graph, rule, share * rule.threshold, min_size)
+        cores = _selected(*members_by_label(labels, len(within)), _descending(within))
+        cover.grow(*cores, advance)
+    _grow_from_nodes(graph, cover, advance)
+    found = Clumping(graph, *cover.clumps(), rule)
+    if rule.admit == "group":
+        # Good's rule welcomes weak members, so its faint clumps are wanted too.
+        return found
+    kept = np.flatnonzero(worth_keeping(found, rule.threshold))
+    return Clumping(graph, *_selected(found.offsets, found.members, kept), rule)
+
+
+def _cores(
+    graph: RelevanceGraph, rule: Rule, searched_at: float, min_size: int
+) -> tuple[Indices, Floats]:
+    """Labels of disjoint, connected groups that meet the rule's threshold, and the W of each."""
     if rule.per == "node":
         # W - threshold x D would be greatest with everything in one group.
-        return np.full(len(graph), -1, np.int32), 0
-    parts = connected_parts(graph.pairs, partition(graph, rule.threshold, rule.per))
+        return np.full(len(graph), -1, np.int32), np.empty(0)
+    parts = connected_parts(graph.pairs, partition(graph, searched_at, rule.per))
     labels, count = renumbered(parts)
     within = within_groups(graph.pairs, labels, count)
     divisors = divisors_of_groups(graph.masses(rule.per), labels, count)
     passes = (np.bincount(labels) >= min_size) & (within >= lowered(rule.threshold) * divisors)
-    return renumbered(np.where(passes[labels], labels, -1))
+    return renumbered(np.where(passes[labels], labels, -1))[0], within[passes]
+
+
+def _grow_from_nodes(graph: RelevanceGraph, cover: Cover, advance: _Advance) -> None:
+    out, into, _ = graph.strengths
+    loose = np.flatnonzero(~cover.covered).astype(np.int32)
+    seeds = loose[_descending(out[loose] + into[loose])]
+    cover.grow(np.arange(len(seeds) + 1), seeds, advance)
+
+
+def _descending(amounts: Floats) -> Longs:
+    # Rounded, so that the weights' unit does not order equal amounts.
+    shares = (amounts / (amounts.max(initial=0) or 1)).astype(np.float32)
+    return np.argsort(-shares, kind="stable")
 
 
 def _selected(offsets: Longs, members: Indices, groups: Longs) -> tuple[Longs, Indices]:
