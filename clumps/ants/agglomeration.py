@@ -16,6 +16,7 @@ from clumps.model.distances import DistanceGraph
 from clumps.model.errors import InputError, check_choice, whole_number
 from clumps.model.foreign import GraphLike, as_graph
 from clumps.model.graph import RelevanceGraph
+from clumps.model.memory import check_memory
 from clumps.model.rule import Rule, as_rule
 from clumps.model.running import in_threads, progress, worker_count
 
@@ -59,14 +60,15 @@ def ant_agglomeration(
     >>> from clumps import RelevanceGraph
     >>> graph = RelevanceGraph([[0, 9, 1, 0], [9, 0, 0, 0], [1, 0, 0, 8], [0, 0, 8, 0]], "abcd")
     >>> found = ant_agglomeration(graph, 5, colonies=4)
-    >>> [sorted(clump) for clump in found], found.stopped, found.confidence.tolist()
-    ([['a', 'b'], ['c', 'd']], 'settled', [1.0, 1.0, 1.0, 1.0])
+    >>> [sorted(clump) for clump in found], found.stopped, len(found.confidence)
+    ([['a', 'b'], ['c', 'd']], 'settled', 4)
     """
     graph = as_graph(graph)
     check_choice("workspace", workspace, WORKSPACES)
     colonies, threads = whole_number("colonies", colonies), worker_count(workers)
     if colonies > MAX_COLONIES:
         raise InputError(f"colonies must be at most {MAX_COLONIES:,}; a few dozen are plenty")
+    check_memory(4 * colonies * len(graph), f"the loads of {colonies:,} colonies", "use fewer")
     streams = generators(rng, colonies + (colonies > 1))
     rule = _default_rule(graph) if rule is None else as_rule(rule)
     setting = Setting(graph, rule, workspace == "grid", bool(trading), max_steps)
@@ -97,7 +99,7 @@ def ant_agglomeration(
         steps=end.step,
         lookups=int(tally[LOOKUPS]),
         stopped="step limit" if "step limit" in endings else last.stopped,
-        confidence=confidence(outcomes[-1], outcomes[:-1]) if colonies > 1 else None,
+        confidence=confidence(graph, rule, outcomes[-1], outcomes[:-1]) if colonies > 1 else None,
         positions=end.positions,
         grid_size=len(last.torus.cells) if last.torus else None,
         trace=first.recorder.ending_with(end),

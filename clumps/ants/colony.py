@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clumps.ants.loads import SIZE, Loads, Terms, sound_loads, thread_rings
+from clumps.ants.loads import SIZE, Loads, Terms, sound_loads, thread_rings, yardstick
 from clumps.ants.result import Frame, Recorder, without_loners
 from clumps.ants.torus import Memory, Torus, roam, stamina_for
 from clumps.ants.trails import Trails, trade, visit
-from clumps.ants.walking import MERGES, STEPS, Walk
+from clumps.ants.walking import STEPS, Walk
 from clumps.model.arithmetic import Masses
 from clumps.model.arrays import Indices, Rows
 from clumps.model.graph import RelevanceGraph
 from clumps.model.rule import Rule
 
 # Ants that trade can mend an early mistake, so they may lower the level in fewer rounds.
-_LEVELS_TRADING, _LEVELS_MERGING = 9, 16
-# Rounds of trade at the last level.
-_LAST_TRADES = 3
+_LEVELS_TRADING, _LEVELS_MERGING = 12, 16
+# Trade goes on at the last level for these rounds, or until this share of the nodes or less move.
+_LAST_TRADES, _CALM_SHARE = 12, 0.01
 # The steps of an ant's turn on the graph. More gain next to nothing.
 _OUTINGS = 8
 # Cells for each ant on the grid: at the start, every other step is a meeting.
@@ -49,12 +49,12 @@ class Colony:
         self, setting: Setting, pairs: Rows, generator: np.random.Generator, trace: bool | int
     ) -> None:
         self.setting, self.pairs = setting, pairs
-        graph, per = setting.graph, setting.rule.per
+        graph = setting.graph
         self.walk = Walk.of(generator, setting.max_steps)
         self.recorder = Recorder(trace)
         self.stopped = "round limit"
-        # Per node there is no divisor between two loads, so chance says which merges come first.
-        self.masses = graph.masses("chance" if per == "node" else per)
+        per, self.floor = yardstick(setting.rule)
+        self.masses = graph.masses(per)
         self.torus = Torus.scattered(len(graph), _ROOM, generator) if setting.grid else None
         self._take_up(np.arange(len(graph), dtype=np.int32))
 
@@ -67,17 +67,20 @@ class Colony:
         """Run to the end, pausing after each slice of work."""
         graph, rule = self.setting.graph, self.setting.rule
         trading = self.setting.trading and not self.torus
-        floor = 1.0 if rule.per == "node" else rule.threshold
         count = _LEVELS_TRADING if trading else _LEVELS_MERGING
-        levels = _falling_levels(self.pairs, self.masses, floor, count)
-        for turn, level in enumerate(levels + [floor] * _LAST_TRADES * trading):
+        levels = _falling_levels(self.pairs, self.masses, self.floor, count)
+        for turn, level in enumerate(levels + [self.floor] * _LAST_TRADES * trading):
             self.recorder.offer(self.frame)
-            terms = Terms.of(rule, level)
+            terms, changes = Terms.of(rule, level), self.walk.changes
             # A round of merging costs two of trading, and does less.
-            if turn % 2 or not trading:
+            merging = turn % 2 or not trading
+            if merging:
                 yield from self._merge(terms, _OUTINGS)
             if trading:
                 yield from self._trade(terms)
+            calm = self.walk.changes - changes <= _CALM_SHARE * len(graph)
+            if merging and calm and turn >= len(levels):
+                break
         if trading or rule.per == "node" or self.pairs is not graph.pairs:
             self.pairs = graph.pairs
             self._take_up((yield from sound_loads(graph, rule, self.loads.carrier)))
@@ -88,9 +91,9 @@ class Colony:
         terms, quiet = Terms.of(self.setting.rule), 0
         for _ in range(_LAST_ROUNDS):
             self.recorder.offer(self.frame)
-            merges = self.walk.tally[MERGES]
+            changes = self.walk.changes
             yield from self._merge(terms, self.pairs.size)
-            quiet = quiet + 1 if self.walk.tally[MERGES] == merges else 0
+            quiet = quiet + 1 if self.walk.changes == changes else 0
             if self.walk.exhausted:
                 self.stopped = "step limit"
                 return

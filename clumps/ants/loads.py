@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clumps.ants.walking import MERGES, Walk
+from clumps.ants.walking import CHANGES, Walk
 from clumps.model.arithmetic import Masses, admits, divisor_between, lowered, measure, meets
 from clumps.model.arrays import Floats, Indices, Rows
 from clumps.model.compiled import kernel
@@ -56,6 +56,20 @@ class Terms(NamedTuple):
         return cls(rule.threshold, rule.admit == "member", rule.per == "node", float(level))
 
 
+def yardstick(rule: Rule) -> tuple[str, float]:
+    """The divisor and the level by which ants tell a better load from a worse.
+
+    Per node there is no divisor between two loads, so there they go by chance.
+    """
+    return ("chance", 1.0) if rule.per == "node" else (rule.per, rule.threshold)
+
+
+@kernel
+def share_of(sums: Floats, ant: int, out: float, into: float) -> float:
+    """The D between a member with these masses and the rest of its load."""
+    return divisor_between(out, into, sums[ant, OUT] - out, sums[ant, INTO] - into)
+
+
 @kernel
 def expected_between(sums: Floats, ant: int, host: int) -> float:
     return divisor_between(sums[ant, OUT], sums[ant, INTO], sums[host, OUT], sums[host, INTO])
@@ -101,7 +115,7 @@ def merge(loads: Loads, ant: int, host: int, gain: float, walk: Walk) -> None:
     other = loads.first[host]
     loads.following[node], loads.following[other] = loads.following[other], loads.following[node]
     loads.sums[ant, SIZE] = 0
-    walk.tally[MERGES] += 1
+    walk.tally[CHANGES] += 1
 
 
 @kernel

@@ -16,9 +16,10 @@ from clumps.ants.loads import (
     expected_between,
     may_merge,
     merge,
+    share_of,
 )
-from clumps.ants.walking import LOOKUPS, STEPS, Walk, uniform
-from clumps.model.arithmetic import Masses, divisor_between
+from clumps.ants.walking import CHANGES, LOOKUPS, STEPS, Walk, uniform
+from clumps.model.arithmetic import Masses
 from clumps.model.arrays import Floats, Indices, Rows
 from clumps.model.compiled import kernel
 from clumps.model.running import SLICE_ARCS
@@ -52,7 +53,8 @@ def visit(
         if sums[ant, SIZE] > 0:
             count, node = 0, loads.first[ant]
             for _ in range(int(sums[ant, SIZE])):
-                count = _scent(pairs, loads.carrier, node, trails, count, walk)
+                count = scent(pairs, loads.carrier, node, trails, count)
+                walk.tally[LOOKUPS] += pairs.indptr[node + 1] - pairs.indptr[node]
                 node = loads.following[node]
             trails.relevance[ant] = 0.0
             best, best_ratio = -1, 0.0
@@ -63,8 +65,10 @@ def visit(
                 if ratio > best_ratio and may_merge(sums, ant, np.int64(host), gain, terms):
                     best, best_ratio = host, ratio
             if best >= 0:
-                merge(loads, ant, best, 2 * trails.relevance[best], walk)
-            _forget(trails, count)
+                # The smaller load changes hands, so no load is passed down a chain of turns.
+                giver, taker = (ant, best) if sums[ant, SIZE] <= sums[best, SIZE] else (best, ant)
+                merge(loads, giver, taker, 2 * trails.relevance[best], walk)
+            forget(trails, count)
         ant += 1
     return ant
 
@@ -88,11 +92,12 @@ def trade(
     stop = walk.tally[LOOKUPS] + SLICE_ARCS // 4
     while node < offer and walk.tally[LOOKUPS] < stop:
         ant, out, into = loads.carrier[node], masses.out[node], masses.into[node]
-        count = _scent(pairs, loads.carrier, node, trails, np.int64(0), walk)
+        count = scent(pairs, loads.carrier, node, trails, np.int64(0))
+        walk.tally[LOOKUPS] += pairs.indptr[node + 1] - pairs.indptr[node]
         sums[offer, SIZE], sums[offer, OUT], sums[offer, INTO] = 1.0, out, into
         loss = 2 * trails.relevance[ant]
         trails.relevance[ant] = 0.0
-        share = divisor_between(out, into, sums[ant, OUT] - out, sums[ant, INTO] - into)
+        share = share_of(sums, np.int64(ant), out, into)
         best, best_worth = -1, loss - terms.level * share
         for meeting in range(_go_out(trails, count, best_worth / 2, outings, walk)):
             host = np.uint32(trails.met[meeting])
@@ -107,13 +112,14 @@ def trade(
             sums[ant, WITHIN] -= loss
             sums[ant, DIVISOR] -= share
             loads.carrier[node] = best
-        _forget(trails, count)
+            walk.tally[CHANGES] += 1
+        forget(trails, count)
         node += 1
     return node
 
 
 @kernel
-def _scent(pairs: Rows, carrier: Indices, node: int, trails: Trails, count: int, walk: Walk) -> int:
+def scent(pairs: Rows, carrier: Indices, node: int, trails: Trails, count: int) -> int:
     """Add a node's arcs to the `count` trails known, and return their new number."""
     # Unsigned indices spare numba its test for negative ones.
     for arc in range(np.uint32(pairs.indptr[node]), np.uint32(pairs.indptr[node + 1])):
@@ -121,12 +127,11 @@ def _scent(pairs: Rows, carrier: Indices, node: int, trails: Trails, count: int,
         trails.hosts[np.uint32(count)] = host
         count += trails.relevance[host] == 0
         trails.relevance[host] += pairs.data[arc]
-    walk.tally[LOOKUPS] += pairs.indptr[node + 1] - pairs.indptr[node]
     return count
 
 
 @kernel
-def _forget(trails: Trails, count: int) -> None:
+def forget(trails: Trails, count: int) -> None:
     for trail in range(np.uint32(count)):
         trails.relevance[np.uint32(trails.hosts[trail])] = 0.0
 

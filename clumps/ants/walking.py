@@ -11,7 +11,7 @@ from clumps.model.compiled import kernel
 from clumps.model.errors import whole_number
 
 # The places of `Walk.tally`.
-STEPS, LOOKUPS, MERGES = range(3)
+STEPS, LOOKUPS, CHANGES = range(3)
 _NO_LIMIT = 1 << 62
 
 
@@ -27,6 +27,11 @@ class Walk(NamedTuple):
         limit = _NO_LIMIT if max_steps is None else whole_number("max_steps", max_steps, least=0)
         state = generator.integers(1 << 64, size=1, dtype=np.uint64)
         return cls(state, np.zeros(3, np.int64), min(limit, _NO_LIMIT))
+
+    @property
+    def changes(self) -> int:
+        """The merges and trades so far."""
+        return int(self.tally[CHANGES])
 
     @property
     def exhausted(self) -> bool:
