@@ -24,6 +24,7 @@ from .model.clumping import Clumping as Clumping
 from .model.completion import clumpiness as clumpiness
 from .model.completion import is_complete as is_complete
 from .model.errors import InputError as InputError
+from .model.explanation import Explanation as Explanation
 from .model.foreign import from_igraph as from_igraph
 from .model.foreign import from_networkx as from_networkx
 from .model.graph import RelevanceGraph as RelevanceGraph
@@ -32,3 +33,4 @@ from .model.tree import Tree as Tree
 from .neighbors.estimate import KEstimate as KEstimate
 from .neighbors.estimate import estimate_k as estimate_k
 from .views.explorer import explore as explore
+from .views.export import save as save

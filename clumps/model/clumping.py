@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csc_array
 
 from clumps.model.arithmetic import Measures, measure
 from clumps.model.arrays import Floats, Indices, Longs, frozen, offsets_of, spans
-from clumps.model.errors import InputError, import_extra
+from clumps.model.errors import InputError, import_extra, whole_number
 from clumps.model.foreign import GraphLike, as_graph
 from clumps.model.graph import RelevanceGraph
 from clumps.model.grouping import members_by_label, renumbered
 from clumps.model.nodes import plain_values
 from clumps.model.rule import Rule
+
+if TYPE_CHECKING:
+    from clumps.model.explanation import Explanation
 
 
 class Clumping(Sequence[frozenset[Hashable]]):
@@ -88,9 +92,14 @@ class Clumping(Sequence[frozenset[Hashable]]):
         return frozen(np.repeat(np.arange(len(self), dtype=np.int32), self.sizes))
 
     @cached_property
+    def memberships(self) -> Longs:
+        """The number of clumps that each node is in."""
+        return frozen(np.bincount(self.members, minlength=len(self.graph)))
+
+    @cached_property
     def overlapping(self) -> bool:
         """Whether any node is in more than one clump."""
-        return bool(np.bincount(self.members).max(initial=0) > 1)
+        return bool(self.memberships.max(initial=0) > 1)
 
     @cached_property
     def labels(self) -> Longs:
@@ -106,8 +115,7 @@ class Clumping(Sequence[frozenset[Hashable]]):
     @cached_property
     def unassigned(self) -> frozenset[Hashable]:
         """The nodes that are in no clump."""
-        memberships = np.bincount(self.members, minlength=len(self.graph))
-        return frozenset(self._names(np.flatnonzero(memberships == 0)))
+        return frozenset(self._names(np.flatnonzero(self.memberships == 0)))
 
     @property
     def per(self) -> str:
@@ -143,20 +151,27 @@ class Clumping(Sequence[frozenset[Hashable]]):
         groups = Clumping.from_labels(self.graph, self.labels)
         return [*groups, *(frozenset([n]) for n in self._names(np.flatnonzero(self.labels < 0)))]
 
-    def summary(self) -> Any:
-        """A pandas frame with a row for each clump: size, clumpiness and strongest member."""
+    def summary(self, members: int = 0) -> Any:
+        """A pandas frame with a row for each clump: size, clumpiness and strongest member.
+
+        With `members`, a last column names up to that many of each clump's strongest.
+        """
         pandas = import_extra("pandas", "notebook")
+        ranked = self.members[self._ranking()]
         columns = {
             "size": self.sizes,
             "clumpiness": self.measures.clumpiness(),
-            "representative": self._names(self.members[self._ranking()[self.offsets[:-1]]]),
+            "representative": self._names(ranked[self.offsets[:-1]]),
         }
+        if whole_number("members", members, least=0):
+            parts = (ranked[self._span(clump)][:members] for clump in range(len(self)))
+            columns["members"] = [", ".join(map(str, self._names(part))) for part in parts]
         return pandas.DataFrame(columns).rename_axis("clump")
 
     def to_columns(self) -> dict[str, Any]:
         """The membership table, without pandas: `node` as a list, and arrays for the rest."""
         ranking = self._ranking()
-        alone = np.flatnonzero(np.bincount(self.members, minlength=len(self.graph)) == 0)
+        alone = np.flatnonzero(self.memberships == 0)
         return {
             "node": self._names(np.concatenate([self.members[ranking], alone])),
             "clump": np.concatenate([self.clump_of_member, np.full(len(alone), -1)]),
@@ -171,8 +186,94 @@ class Clumping(Sequence[frozenset[Hashable]]):
         """
         return import_extra("pandas", "notebook").DataFrame(self.to_columns())
 
+    def to_matrix(self) -> csc_array:
+        """A SciPy sparse matrix with a row for each node, and a 1 in the column of each clump."""
+        parts = np.ones(len(self.members)), self.members, self.offsets
+        return csc_array(parts, shape=(len(self.graph), len(self)), copy=True)
+
+    def to_igraph(self) -> Any:
+        """An igraph `VertexClustering` of `graph.to_igraph()`, or under overlap a `VertexCover`.
+
+        A clustering must place every vertex, so each unassigned node is a cluster of its own
+        after the clumps. A cover leaves them out.
+        """
+        import igraph
+
+        graph = self.graph.to_igraph()
+        if self.overlapping:
+            parts = np.split(self.members, self.offsets[1:-1])
+            return igraph.VertexCover(graph, [part.tolist() for part in parts])
+        alone = self.labels < 0
+        membership = np.where(alone, len(self) + alone.cumsum() - 1, self.labels).tolist()
+        return igraph.VertexClustering(graph, membership, modularity_params={"weights": "weight"})
+
+    def explain(self, node: Hashable, clump: int | None = None) -> Explanation:
+        """Why a node is in a clump or out of it, with the figures and the arcs that count.
+
+        By default the clump is the node's own, or else the one that it is most relevant to.
+
+        >>> import clumps
+        >>> graph = clumps.from_edges([("a", "b", 9), ("b", "c", 2)], directed=False)
+        >>> why = clumps.find(graph, 5).explain("c", 0)
+        >>> why.admitted, round(why.clumpiness_with, 2), why.arcs
+        (False, 3.67, (Link(member='b', outgoing=2.0, incoming=2.0),))
+        """
+        from clumps.model.explanation import explain
+
+        return explain(self, node, clump)
+
+    def assign(self, relevances: Any, incoming: Any = None) -> Any:
+        """The clump for each new item, or -1 if the rule admits it to none. Nothing changes.
+
+        Of the clumps that admit an item, it gets the one where W - threshold x D gains most;
+        under overlap or with no rule, the one that it has the greatest mean relevance to.
+
+        Args:
+            relevances: the items' relevance to the nodes, in the graph's units. One item, as
+                `{node: relevance}`, a Series or a vector, gives an int. A list of those, a matrix
+                in node order or a frame with nodes as columns gives an array, and
+                `{item: {node: relevance}}` a dict.
+            incoming: the nodes' relevance to the items, in the same shape, if it differs.
+
+        >>> import clumps
+        >>> found = clumps.find(clumps.from_edges([("a", "b"), ("c", "d")], directed=False), 0.9)
+        >>> found.assign({"x": {"c": 1, "d": 1}, "y": {"a": 0.1}})
+        {'x': 1, 'y': -1}
+        """
+        from clumps.model.placement import assign
+
+        return assign(self, relevances, incoming)
+
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Draw the network with its clumps coloured, and return the matplotlib axes.
+
+        Past 400 nodes it draws the graph of the largest clumps.
+
+        Args:
+            options: `clumps=[0, 3]` draws only those, `around=node` only that node's, and
+                `names=False` leaves out the names.
+        """
+        from clumps.views.network import plot_network
+
+        return plot_network(self, ax, **options)
+
+    def plot_matrix(self, ax: Any = None, **options: Any) -> Any:
+        """Draw the relevance matrix in the order of the clumps, and return the matplotlib axes.
+
+        Args:
+            options: `clumps=` and `around=`, as in `plot`.
+        """
+        from clumps.views.matrix import plot_matrix
+
+        return plot_matrix(self, ax, **options)
+
+    def _repr_html_(self) -> str:
+        from clumps.views.html import clumping_html
+
+        return clumping_html(self)
+
     def __repr__(self) -> str:
-        assigned = int(np.count_nonzero(np.bincount(self.members)))
+        assigned = int(np.count_nonzero(self.memberships))
         rule = f"; {self.rule}" if self.rule else ""
         return (
             f"<{type(self).__name__}: {len(self):,} clumps "

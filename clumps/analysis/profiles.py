@@ -1,0 +1,177 @@
+"""How the clumps change with the threshold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from clumps.growth.choice import choose_rule
+from clumps.growth.finding import find
+from clumps.model.arrays import Floats
+from clumps.model.clumping import Clumping
+from clumps.model.distances import DistanceGraph
+from clumps.model.errors import InputError, import_extra
+from clumps.model.foreign import GraphLike, as_graph
+from clumps.model.graph import RelevanceGraph
+from clumps.model.rule import Rule, as_rule
+from clumps.model.running import progress
+
+_STEPS = 16
+# The most that the default thresholds reach below and above the chosen one.
+_REACH_BELOW, _REACH_ABOVE = 16, 64
+
+
+class Level(NamedTuple):
+    """The clumps at one threshold. All but the first two figures are shares of the nodes."""
+
+    threshold: float
+    clumps: int
+    coverage: float
+    largest: float
+    overlap: float
+
+
+@dataclass(frozen=True, repr=False)
+class Profile:
+    """The clumps of a graph across thresholds.
+
+    Attributes:
+        rule: the chosen rule. The others differ from it only in their threshold.
+        levels: from the lowest threshold up: `threshold`, the number of `clumps`, and the share
+            of nodes in some clump (`coverage`), in the `largest`, and in several (`overlap`).
+    """
+
+    rule: Rule
+    levels: tuple[Level, ...]
+
+    def to_columns(self) -> dict[str, list[Any]]:
+        """The table without pandas."""
+        columns = {name: [getattr(level, name) for level in self.levels] for name in Level._fields}
+        return {**columns, "chosen": [t == self.rule.threshold for t in columns["threshold"]]}
+
+    def to_frame(self) -> Any:
+        """A pandas frame of `levels`, with the `chosen` threshold marked."""
+        return import_extra("pandas", "notebook").DataFrame(self.to_columns())
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draw the figures against the threshold, and return the matplotlib axes."""
+        from clumps.views.curves import plot_profile
+
+        return plot_profile(self, ax)
+
+    def _repr_html_(self) -> str:
+        from clumps.views.html import profile_html
+
+        return profile_html(self)
+
+    def __repr__(self) -> str:
+        lines = [
+            f"{threshold:9.4g} {count:9,} {coverage:9.1%} {largest:9.1%} {overlap:9.1%}"
+            + ("  <- chosen" if threshold == self.rule.threshold else "")
+            for threshold, count, coverage, largest, overlap in self.levels
+        ]
+        return "\n".join([" ".join(f"{name:>9}" for name in Level._fields), *lines])
+
+
+def profile(
+    graph: GraphLike,
+    rule: Rule | float | None = None,
+    thresholds: Iterable[float] | None = None,
+    min_size: int = 2,
+) -> Profile:
+    """The number of clumps, coverage, largest clump and overlap across thresholds.
+
+    Each row is what `find` gives at that threshold. Where the figures hold still over a range of
+    thresholds, the clumps are a feature of the data and not of the choice.
+
+    Args:
+        rule: the rule whose threshold is varied and marked; by default `choose_rule(graph)`.
+        thresholds: by default about 16 around the rule's. With overlap these stop going down
+            once one clump holds most of the nodes, or the clumps get too many members to keep.
+        min_size: as in `find`.
+
+    >>> import networkx as nx
+    >>> levels = profile(nx.barbell_graph(4, 0), 1, thresholds=[0.1, 1, 2]).levels
+    >>> [level.clumps for level in levels]
+    [1, 2, 0]
+    """
+    graph = as_graph(graph)
+    rule = chosen_rule(graph, rule)
+    if thresholds is None:
+        rules = [replace(rule, threshold=value) for value in thresholds_around(graph, rule)]
+    elif isinstance(thresholds, str) or not isinstance(thresholds, Iterable):
+        raise InputError(f"thresholds must be a list of numbers; got {thresholds!r}")
+    else:
+        rules = [replace(rule, threshold=value) for value in thresholds]
+    levels: list[Level] = []
+    with progress("trying thresholds", len(rules)) as advance:
+        for trial in sorted(set(rules), key=lambda trial: -trial.threshold):
+            optional = thresholds is None and rule.overlap and trial.threshold < rule.threshold
+            if optional and levels[-1].largest > 0.5:
+                break
+            try:
+                levels.append(_level(find(graph, trial, min_size), trial))
+            except InputError:
+                if not optional:
+                    raise
+                break
+            advance(1)
+    return Profile(rule, tuple(reversed(levels)))
+
+
+def chosen_rule(graph: RelevanceGraph, rule: Rule | float | None) -> Rule:
+    return choose_rule(graph) if rule is None else as_rule(rule)
+
+
+def clumps_at(graph: RelevanceGraph, rule: Rule, threshold: float, min_size: int) -> Clumping:
+    return find(graph, replace(rule, threshold=threshold), min_size)
+
+
+def default_clumps(graph: RelevanceGraph) -> Clumping:
+    """Clumps to show a large graph by. Those of all pairs would need every arc in memory."""
+    if not isinstance(graph, DistanceGraph):
+        return find(graph)
+    return Clumping.from_labels(graph, find(graph.nearest(15)).labels)
+
+
+def thresholds_around(graph: RelevanceGraph, rule: Rule, steps: int = _STEPS) -> list[float]:
+    """Round thresholds, the rule's among them, from where all merges to where little is left."""
+    chosen = rule.threshold
+    if not graph.arc_count:
+        return [chosen]
+    out, into, unit = graph.masses(rule.per)
+    whole = graph.strengths[2] / (unit * len(graph) + (out * (into.sum() - into)).sum())
+    high = float(np.quantile(_best_of_nodes(graph, rule.per), 0.9))
+    # Where all pairs are much alike, everything happens close to the whole graph's clumpiness.
+    spread = float(np.clip(high / whole, 1.1, 4))
+    low = max(min(chosen, whole) / spread, chosen / _REACH_BELOW)
+    if chosen > high:
+        low = min(low, high / spread)
+    high = min(max(high, chosen) * spread**0.1, chosen * _REACH_ABOVE)
+    values = np.geomspace(low, high, steps)
+    values = np.delete(values, np.abs(np.log(values / chosen)).argmin())
+    return sorted({chosen, *(float(f"{value:.3g}") for value in values)})
+
+
+def _best_of_nodes(graph: RelevanceGraph, per: str) -> Floats:
+    """For each node with an arc, the highest threshold that it could meet in any group."""
+    pairs, (out, into, _) = graph.pairs, graph.masses(per)
+    starts = pairs.indptr[:-1][np.diff(pairs.indptr) > 0]
+    if per == "node":
+        return np.add.reduceat(pairs.data, starts)
+    rows, columns = pairs.sources(), pairs.indices
+    divisors = out[rows] * into[columns] + out[columns] * into[rows]
+    return np.maximum.reduceat(2 * pairs.data / np.maximum(divisors, np.finfo(float).tiny), starts)
+
+
+def _level(found: Clumping, rule: Rule) -> Level:
+    counts = (
+        (found.memberships > 0).sum(),
+        found.sizes.max(initial=0),
+        (found.memberships > 1).sum(),
+    )
+    shares = (float(count / max(len(found.graph), 1)) for count in counts)
+    return Level(rule.threshold, len(found), *shares)

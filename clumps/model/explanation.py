@@ -1,0 +1,184 @@
+"""Why a node is in a clump, or is not."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from clumps.model.arithmetic import admits
+from clumps.model.arrays import Floats, Indices
+from clumps.model.completion import measure_group
+from clumps.model.errors import InputError, import_extra, whole_number
+from clumps.model.graph import RelevanceGraph
+
+if TYPE_CHECKING:
+    from clumps.model.clumping import Clumping
+
+_ARCS_IN_REPR = 5
+
+
+class Link(NamedTuple):
+    """The relevance of the node to a member, and of that member to the node."""
+
+    member: Hashable
+    outgoing: float
+    incoming: float
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """A node set against a clump's other members, under the rule that made the clump.
+
+    Attributes:
+        node, clump: what was asked about.
+        is_member: whether the node is in the clump.
+        admitted: whether the rule admits it to the other members; None if there is no rule.
+        threshold: the rule's, or None.
+        brings: the W that the node adds over the D that it adds. A member rule tests this.
+        clumpiness_with: of the group with the node. A group rule tests this.
+        clumpiness_without: of the group without it.
+        arcs: `member`, `outgoing` and `incoming` for each member linked to it, strongest first.
+        reason: all this in a sentence or two.
+    """
+
+    node: Hashable
+    clump: int
+    is_member: bool
+    admitted: bool | None
+    threshold: float | None
+    brings: float
+    clumpiness_with: float
+    clumpiness_without: float
+    arcs: tuple[Link, ...]
+    reason: str
+
+    @property
+    def verdict(self) -> str:
+        return f"{self.node!r} is {'in' if self.is_member else 'not in'} clump {self.clump}."
+
+    def to_frame(self) -> Any:
+        """A pandas frame of `arcs`."""
+        return import_extra("pandas", "notebook").DataFrame(self.arcs, columns=Link._fields)
+
+    def _repr_html_(self) -> str:
+        from clumps.views.html import explanation_html
+
+        return explanation_html(self)
+
+    def __repr__(self) -> str:
+        lines = [f"{self.verdict} {self.reason}"]
+        for member, outgoing, incoming in self.arcs[:_ARCS_IN_REPR]:
+            lines.append(f"  {member!r}: {outgoing:.4g} to it, {incoming:.4g} from it")
+        if len(self.arcs) > _ARCS_IN_REPR:
+            lines.append(f"  and {len(self.arcs) - _ARCS_IN_REPR:,} more")
+        return "\n".join(lines)
+
+
+class _Trial(NamedTuple):
+    """W and D of a clump's other members, and what the node adds to each."""
+
+    others: Indices
+    within: float
+    divisor: float
+    within_gain: float
+    divisor_gain: float
+
+    @property
+    def brings(self) -> float:
+        return _ratio(self.within_gain, self.divisor_gain)
+
+    @property
+    def together(self) -> float:
+        return _ratio(self.within + self.within_gain, self.divisor + self.divisor_gain)
+
+
+def explain(found: Clumping, node: Hashable, clump: int | None) -> Explanation:
+    graph, rule = found.graph, found.rule
+    row = graph.index(node)
+    outgoing, incoming = _relevances(graph, row)
+    links = outgoing + incoming
+    if not len(found):
+        raise InputError("there are no clumps to set the node against; lower the threshold")
+    home = int(found.labels[row])
+    if clump is None:
+        nearest = np.bincount(found.clump_of_member, links[found.members]) / found.sizes
+        clump = home if home >= 0 else int(nearest.argmax())
+    clump = whole_number("clump", clump, least=0)
+    if clump >= len(found):
+        raise InputError(f"there is no clump {clump}; there are {len(found)}, numbered from 0")
+    trial = _trial(found, row, clump, links)
+    linked = trial.others[links[trial.others] > 0]
+    linked = linked[np.argsort(-links[linked], kind="stable")].tolist()
+    is_member = len(trial.others) < found.sizes[clump]
+    admitted = admits(*trial[1:], rule.threshold, rule.admit == "member") if rule else None
+    reason = _figures(found, trial, len(linked), is_member, admitted)
+    if is_member and admitted is False and linked:
+        reason += " It stays because only the clump as a whole must meet the threshold."
+    elif not is_member and home >= 0:
+        there = _trial(found, row, home, links)
+        reason += f" It is in clump {home}, where it brings {there.brings:.4g}"
+        reason += f" per {found.per}" if rule else ""
+        if admitted:
+            reason += f" and a surplus (W - threshold x D) of {_surplus(found, there):.4g}"
+            reason += f" against {_surplus(found, trial):.4g} here, and these clumps do not overlap"
+        reason += "."
+    elif not is_member and admitted:
+        reason += " The method that made these clumps does not complete them."
+    return Explanation(
+        node,
+        clump,
+        bool(is_member),
+        admitted,
+        rule.threshold if rule else None,
+        trial.brings,
+        trial.together,
+        _ratio(trial.within, trial.divisor),
+        tuple(Link(graph.nodes[i], float(outgoing[i]), float(incoming[i])) for i in linked),
+        reason,
+    )
+
+
+def _relevances(graph: RelevanceGraph, row: int) -> tuple[Floats, Floats]:
+    """A node's row and column."""
+    arcs, pick = graph.arcs.to_matrix(), np.zeros(len(graph))
+    pick[row] = 1
+    return pick @ arcs, arcs @ pick
+
+
+def _trial(found: Clumping, row: int, clump: int, links: Floats) -> _Trial:
+    members = found.members[found.offsets[clump] : found.offsets[clump + 1]]
+    others = members[members != row]
+    within, divisor, _ = measure_group(found.graph, others, found.per)
+    out, into, unit = found.graph.masses(found.per)
+    added = unit + out[row] * into[others].sum() + into[row] * out[others].sum()
+    return _Trial(others, *map(float, (within[0], divisor[0], links[others].sum(), added)))
+
+
+def _figures(
+    found: Clumping, trial: _Trial, linked: int, is_member: bool, admitted: bool | None
+) -> str:
+    members = f"the {len(trial.others):,} {'other ' if is_member else ''}members"
+    if not linked:
+        return f"It has no arc to or from any of {members}."
+    rule, start = found.rule, f"It is linked to {linked:,} of {members}"
+    if rule is None:
+        return f"{start}, with a mean relevance of {trial.brings:.4g} over all of them."
+    figure = trial.brings if rule.admit == "member" else trial.together
+    # Enough digits to tell a near miss from the threshold.
+    digits = 4 if admitted or f"{figure:.4g}" != f"{rule.threshold:.4g}" else 12
+    test = "brings" if rule.admit == "member" else "with it the clumpiness is"
+    return (
+        f"{start}, and {test} {figure:.{digits}g} per {rule.per}, which "
+        f"{'meets' if admitted else 'is below'} the threshold of {rule.threshold:.{digits}g}."
+    )
+
+
+def _surplus(found: Clumping, trial: _Trial) -> float:
+    return trial.within_gain - (found.rule.threshold if found.rule else 0) * trial.divisor_gain
+
+
+def _ratio(within: float, divisor: float) -> float:
+    return within / divisor if divisor > 0 else 0.0

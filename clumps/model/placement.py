@@ -1,0 +1,132 @@
+"""Placing new items in clumps that stay as they are."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy import sparse
+
+from clumps.model.arithmetic import admits
+from clumps.model.arrays import Flags, Floats, Longs
+from clumps.model.compiled import kernel
+from clumps.model.errors import InputError
+from clumps.model.graph import RelevanceGraph
+
+if TYPE_CHECKING:
+    from clumps.model.clumping import Clumping
+
+_SHAPES = (
+    "give {node: relevance} for one item, a list or dict of those for several, or a table "
+    "with a row for each item and a column for each node"
+)
+
+
+def assign(found: Clumping, relevances: Any, incoming: Any) -> Any:
+    """The clump of each item, in the shape that the items came in."""
+    outgoing, is_single = _as_rows(found.graph, relevances)
+    received = outgoing if incoming is None else _as_rows(found.graph, incoming, relevances)[0]
+    if received.shape != outgoing.shape:
+        raise InputError("incoming must have the same items as relevances; give a row for each")
+    labels = _best_clumps(found, outgoing, received)
+    if is_single:
+        return int(labels[0])
+    return dict(zip(relevances, labels.tolist(), strict=True)) if _is_nested(relevances) else labels
+
+
+def _best_clumps(found: Clumping, outgoing: Any, incoming: Any) -> Longs:
+    members, rule = found.to_matrix(), found.rule
+    gains = ((outgoing + incoming) @ members).tocoo()
+    items, clumps = gains.coords
+    scores, allowed = gains.data / found.sizes[clumps], gains.data > 0
+    if rule is not None:
+        added = np.ones(len(items)) if rule.per == "node" else 2.0 * found.sizes[clumps]
+        if rule.per == "chance":
+            out, into, total = found.graph.strengths
+            sent, received = outgoing.sum(axis=1)[items], incoming.sum(axis=1)[items]
+            shares = [(masses / (total or 1)) @ members for masses in (into, out)]
+            added = sent * shares[0][clumps] + received * shares[1][clumps]
+        within, divisors = found.measures.within[clumps], found.measures.divisor[clumps]
+        _admit(within, divisors, gains.data, added, rule.threshold, rule.admit == "member", allowed)
+        if not rule.overlap:
+            scores = gains.data - rule.threshold * added
+    order = np.lexsort((clumps, -scores, items))
+    order = order[allowed[order]]
+    best = order[np.diff(items[order], prepend=-1) > 0]
+    labels = np.full(outgoing.shape[0], -1, np.int64)
+    labels[items[best]] = clumps[best]
+    return labels
+
+
+@kernel
+def _admit(
+    within: Floats,
+    divisors: Floats,
+    gains: Floats,
+    added: Floats,
+    threshold: float,
+    by_member: bool,
+    allowed: Flags,
+) -> None:
+    for i in range(len(allowed)):
+        allowed[i] = admits(within[i], divisors[i], gains[i], added[i], threshold, by_member)
+
+
+def _is_nested(given: Any) -> bool:
+    return isinstance(given, Mapping) and any(hasattr(row, "items") for row in given.values())
+
+
+def _as_rows(graph: RelevanceGraph, given: Any, like: Any = None) -> tuple[Any, bool]:
+    """A sparse row for each item and a column for each node, and whether it was one bare item."""
+    try:
+        if _is_nested(given):
+            given = [given.get(item, {}) for item in (like if _is_nested(like) else given)]
+        if hasattr(given, "columns"):
+            rows, is_single = _rows_of_frame(graph, given), False
+        elif hasattr(given, "items") and not sparse.issparse(given):
+            rows, is_single = _rows_of_mappings(graph, [given]), True
+        elif isinstance(given, list | tuple) and all(hasattr(row, "items") for row in given):
+            rows, is_single = _rows_of_mappings(graph, given), False
+        else:
+            given = given if sparse.issparse(given) else np.asarray(given, np.float64)
+            is_single = given.ndim == 1
+            rows = sparse.csr_array(given.reshape(1, -1) if is_single else given, dtype=np.float64)
+    except InputError:
+        raise
+    except (TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"cannot read the relevances ({error}); {_SHAPES}") from None
+    if rows.shape[1] != len(graph):
+        raise InputError(
+            f"there are {rows.shape[1]:,} relevances an item and {len(graph):,} nodes; {_SHAPES}"
+        )
+    usable = np.isfinite(rows.data) & (rows.data >= 0)
+    if not usable.all():
+        entry = int(usable.argmin())
+        item = int(np.searchsorted(rows.indptr, entry, side="right")) - 1
+        raise InputError(
+            f"the relevance of new item {item} to {graph.nodes[rows.indices[entry]]!r} is "
+            f"{rows.data[entry]:g}; give a finite number from 0 up, and 0 for no relation"
+        )
+    return rows, is_single
+
+
+def _rows_of_mappings(graph: RelevanceGraph, items: Any) -> Any:
+    entries = [
+        (place, graph.index(node), value)
+        for place, item in enumerate(items)
+        for node, value in item.items()
+    ]
+    places, columns, values = np.array(entries, np.float64).reshape(-1, 3).T
+    ends = places.astype(np.int64), columns.astype(np.int64)
+    return sparse.csr_array((values, ends), shape=(len(items), len(graph)))
+
+
+def _rows_of_frame(graph: RelevanceGraph, frame: Any) -> Any:
+    names = getattr(frame, "column_names", frame.columns)
+    # The columns of polars and Arrow can only be named by text.
+    by_text = {} if all(name in graph for name in names) else {str(n): n for n in graph.nodes}
+    columns = np.array([graph.index(n if n in graph else by_text.get(n, n)) for n in names], int)
+    entries = sparse.coo_array(np.asarray(frame, np.float64))
+    ends = entries.coords[0], columns[entries.coords[1]]
+    return sparse.csr_array((entries.data, ends), shape=(entries.shape[0], len(graph)))

@@ -1,0 +1,52 @@
+"""Pictures and reports as files."""
+
+import os
+from pathlib import PurePath
+from typing import Any
+
+from clumps.formats.files import atomic
+from clumps.model.errors import InputError, import_extra
+from clumps.model.foreign import as_graph
+from clumps.views.canvas import literal
+from clumps.views.text import shown
+
+SUFFIXES = (".png", ".svg", ".pdf", ".html", ".htm")
+# Text stays text in an SVG, and the same result gives the same bytes.
+_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "clumps"}
+_NO_DATE = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+
+
+def save(
+    result: Any, path: str | os.PathLike[str], title: str | None = None, **options: Any
+) -> None:
+    """Save a result as a picture (.png, .svg, .pdf) or as a searchable report (.html).
+
+    A report is one page that loads nothing, and lists every node. Pictures need the `notebook`
+    extra. The file appears whole or not at all.
+
+    Args:
+        result: a graph, a clumping, a tree or a k estimate; for a picture, a profile too.
+        title: a heading above the one that describes the result.
+        options: those of the result's `plot`.
+    """
+    suffix = PurePath(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(
+            f"{os.fspath(path)}: save writes .png, .svg, .pdf and .html; use write for data files"
+        )
+    if not (type(result).__module__.startswith("clumps.") and hasattr(result, "plot")):
+        result = as_graph(result)
+    if suffix in (".html", ".htm"):
+        from clumps.views.report import report
+
+        page = report(result, title, **options).encode()
+        with atomic(path) as file:
+            file.write(page)
+        return
+    # A bare figure, which opens no window and leaves pyplot as it was.
+    figure = import_extra("matplotlib.figure", "notebook").Figure()
+    result.plot(figure, **options)
+    if title is not None:
+        figure.suptitle(shown(title), x=0.005, ha="left", fontweight="bold", **literal())
+    with import_extra("matplotlib", "notebook").rc_context(_SETTINGS), atomic(path) as file:
+        figure.savefig(file, format=suffix[1:], dpi=150, metadata=_NO_DATE[suffix])

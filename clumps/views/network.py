@@ -1,0 +1,298 @@
+"""The network with its clumps coloured; for a large graph, the graph of its clumps."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.spatial import ConvexHull
+
+from clumps.analysis.profiles import default_clumps
+from clumps.model.arrays import Flags, Floats, Longs, Rows
+from clumps.model.clumping import Clumping
+from clumps.model.distances import DistanceGraph
+from clumps.model.graph import RelevanceGraph, strongest_in_rows
+from clumps.views.canvas import axes_for, draw_scene, set_headings, size_of
+from clumps.views.layout import fitted, gathered, packed, separated, stress_layout, uncovered
+from clumps.views.scene import INK, LINE, Dot, Label, Patch, Scene, Stroke, colour_of, text_width
+from clumps.views.selection import chosen
+from clumps.views.text import counted, headline, rule_text, shown
+
+# Past these, the parts of a picture on one page cannot be told apart.
+MAX_NODES = 400
+MAX_CLUMPS = 48
+_ARCS_PER_NODE = 3
+_FEW_ARCS = 300
+_NAME_LENGTH = 24
+# The share of the canvas that names may take and still find room.
+_INKED_SHARE = 0.42
+_CIRCLE = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(24) * np.pi / 12])
+
+
+def plot_network(
+    result: RelevanceGraph | Clumping,
+    ax: Any = None,
+    *,
+    clumps: Iterable[int] | int | None = None,
+    around: Hashable | None = None,
+    names: bool = True,
+) -> Any:
+    """Draw a graph or a clumping, as `Clumping.plot` describes, and return the axes."""
+    picture = Network(result, clumps, around, names)
+    ax = axes_for(ax, *picture.natural_size())
+    ax.set_axis_off()
+    set_headings(ax, picture.title, picture.caption)
+    draw_scene(ax, picture.scene(*size_of(ax)))
+    return ax
+
+
+class Network:
+    """What a picture of the network will show, ready to be laid out on a canvas of any size."""
+
+    def __init__(
+        self,
+        result: RelevanceGraph | Clumping,
+        clumps: Iterable[int] | int | None = None,
+        around: Hashable | None = None,
+        names: bool = True,
+    ) -> None:
+        is_part = clumps is not None or around is not None
+        if isinstance(result, RelevanceGraph) and (len(result) > MAX_NODES or is_part):
+            result = default_clumps(result)
+        self.result = result
+        if isinstance(result, Clumping):
+            found, self.title = result, headline(result)
+        else:
+            found = Clumping.from_groups(result, [])
+            self.title = f"{counted(len(result), 'node')}, {counted(result.arc_count, 'arc')}"
+        self._found, self._named = found, names
+        self._notes = [rule_text(found.rule).capitalize()] if found.rule else []
+        self._clumps, self._rows = chosen(found, clumps, around)
+        if len(self._clumps) < len(found):
+            self.title = f"{len(self._clumps):,} of {counted(len(found), 'clump')}"
+        if around is not None:
+            self.title += f", around {shown(around, 40)}"
+        self._of_clumps = len(self._rows) > MAX_NODES and len(self._clumps) > 1
+        if self._of_clumps:
+            self._take_clumps()
+        else:
+            self._take_nodes()
+
+    @property
+    def caption(self) -> str:
+        return "".join(f"{note}. " for note in self._notes).rstrip()
+
+    def natural_size(self) -> tuple[float, float]:
+        crowd = 6 * len(self._clumps) if self._of_clumps else len(self._rows)
+        width = float(np.clip(380 + 36 * np.sqrt(crowd), 460, 860))
+        return width, 0.72 * width
+
+    def scene(self, width: float, height: float) -> Scene:
+        scene = Scene(width, height, self.title, self.caption)
+        if self._of_clumps:
+            self._draw_clumps(scene)
+        elif len(self._rows):
+            self._draw_nodes(scene)
+        return scene
+
+    def _take_nodes(self) -> None:
+        found, graph = self._found, self._found.graph
+        if len(self._rows) > MAX_NODES:
+            if len(self._clumps):
+                self._rows = graph.indices(found.leaders(int(self._clumps[0]), MAX_NODES))
+                self._notes.append(f"Only the {len(self._rows)} strongest members are drawn")
+            else:
+                self._rows = self._rows[:MAX_NODES]
+                self._notes.append(f"Only the first {MAX_NODES} nodes are drawn")
+        part = graph.subgraph(graph.nodes[row] for row in self._rows.tolist())
+        self._take_arcs(part.arcs, part.directed, "node")
+        self._weights = part.strengths[0] + part.strengths[1]
+        # For each node its clumps, and its place among the members of the one where it leads most.
+        self._held: list[tuple[int, ...]] = [() for _ in self._rows]
+        self._ranks = np.full(len(part), float(len(part)))
+        for clump in self._clumps.tolist():
+            members = [part.index(node) for node in found.leaders(clump, MAX_NODES)]
+            self._ranks[members] = np.minimum(self._ranks[members], np.arange(len(members)))
+            for node in members:
+                self._held[node] += (clump,)
+        if any(len(held) > 1 for held in self._held):
+            self._notes.append("A node in several clumps has all their colours")
+        if len(self._clumps) and not all(self._held):
+            self._notes.append("Grey nodes are in no clump")
+
+    def _take_clumps(self) -> None:
+        found, graph = self._found, self._found.graph
+        self._notes.append("Each disc is a clump, with its number, size and strongest members")
+        if len(self._clumps) > MAX_CLUMPS:
+            self._clumps = self._clumps[:MAX_CLUMPS]
+            self._notes.append(f"Only the {MAX_CLUMPS} largest are drawn")
+        if isinstance(graph, DistanceGraph):
+            graph = graph.nearest(15)
+        members = found.to_matrix()[:, self._clumps]
+        between = RelevanceGraph(members.T @ graph.arcs.to_matrix() @ members)
+        self._take_arcs(between.arcs, found.graph.directed, "clump")
+        self._common = RelevanceGraph(members.T @ members).arcs
+        if len(self._common.data):
+            self._notes.append("Purple bands join clumps that share members")
+
+    def _take_arcs(self, arcs: Rows, directed: bool, noun: str) -> None:
+        """Keep the arcs that can be drawn: all of a few, or else each node's strongest."""
+        self._directed = directed
+        if len(arcs.data) > max(_FEW_ARCS if noun == "node" else 0, _ARCS_PER_NODE * arcs.size):
+            arcs = strongest_in_rows(arcs, _ARCS_PER_NODE)
+            self._notes.append(f"Lines are each {noun}'s {_ARCS_PER_NODE} strongest arcs")
+        if not directed:
+            arcs = _once(arcs.to_matrix())
+        self._arcs = arcs
+
+    def _draw_nodes(self, scene: Scene) -> None:
+        count, room = len(self._rows), scene.width * scene.height
+        size = float(np.clip(np.sqrt(room / count) / 7.5, 6.5, 10))
+        weights = self._weights / (self._weights.max() or 1)
+        radii = np.clip(np.sqrt(room / count) / 13, 2, 7) * (0.65 + 0.55 * np.sqrt(weights))
+        shared = np.array([len(held) > 1 for held in self._held])
+        radii[shared] *= 1.4
+        full = [shown(self._found.graph.nodes[row]) for row in self._rows.tolist()]
+        texts = [shown(name, _NAME_LENGTH) for name in full]
+        widths = np.array([text_width(text, size) for text in texts]) * (
+            1 + 0.15 * (self._ranks == 0)
+        )
+        halves = np.column_stack([np.maximum(widths / 2, radii) + 1.5, radii + 0.65 * size + 1])
+        order = np.lexsort((-weights, self._ranks))
+        named = np.zeros(count, np.bool_)
+        if self._named:
+            named[order] = np.cumsum(4 * halves.prod(axis=1)[order]) <= _INKED_SHARE * room
+        halves[~named] = radii[~named, None] + 1.5
+        boxes = separated(self._arranged(halves, scene), halves, scene.width, scene.height)
+        places = boxes + np.outer(named, [0, 0.65 * size])
+        self._add_outlines(scene, boxes, halves)
+        primary = np.array([held[0] if held else -1 for held in self._held])
+        self._add_arcs(scene, places, radii, self._inside(), primary, 1.8)
+        for (x, y), radius, held, name in zip(places, radii, self._held, full, strict=True):
+            scene.dots.append(Dot(x, y, radius, tuple(map(colour_of, held or (-1,))), name))
+        for node in order[named[order]].tolist():
+            (x, y), drop = places[node], radii[node] + 0.65 * size
+            scene.labels.append(Label(x, y - drop, texts[node], size, bold=self._ranks[node] == 0))
+        _drop_covered_labels(scene)
+
+    def _inside(self) -> Flags:
+        """For each arc, whether its ends share a clump."""
+        ends = zip(self._arcs.sources().tolist(), self._arcs.indices.tolist(), strict=True)
+        return np.array([bool({*self._held[a]} & {*self._held[b]}) for a, b in ends], np.bool_)
+
+    def _arranged(self, halves: Floats, scene: Scene) -> Floats:
+        arcs, count = self._arcs, len(halves)
+        lengths = (1.5 - _shares(arcs.data) / 2) * np.where(self._inside(), 1, 3)
+        # A hub for each clump holds it together, though the arcs that are drawn may not.
+        hub = {clump: count + place for place, clump in enumerate(self._clumps.tolist())}
+        spokes = [(node, hub[clump]) for node, held in enumerate(self._held) for clump in held]
+        ends = np.vstack([np.column_stack([arcs.sources(), arcs.indices]), *spokes])
+        lengths = np.concatenate([lengths, np.ones(len(spokes))])
+        points = stress_layout(count + len(hub), ends[:, 0], ends[:, 1], lengths)[:count]
+        if len(hub) > 1:
+            homes: dict[object, int] = {}
+            linked = self._weights > 0
+            keys = [
+                held or (node if linked[node] else None) for node, held in enumerate(self._held)
+            ]
+            home_of = np.array([homes.setdefault(key, len(homes)) for key in keys])
+            areas = 4 * halves.prod(axis=1)
+            points = gathered(points, home_of, areas, 0.8 * float(np.sqrt(areas.mean())))
+        return fitted(points, halves + 10, scene.width, scene.height)
+
+    def _add_outlines(self, scene: Scene, boxes: Floats, halves: Floats) -> None:
+        """A tinted patch behind each clump, with its number on top."""
+        for clump in self._clumps.tolist():
+            inside = [clump in held for held in self._held]
+            rims = (boxes[inside, None] + (halves[inside, None] + 3) * _CIRCLE).reshape(-1, 2)
+            outline = rims[ConvexHull(rims).vertices]
+            scene.patches.append(Patch(outline, colour_of(clump), 0.13))
+            x, y = outline[outline[:, 1].argmax()]
+            top = min(y + 3, scene.height - 5)
+            scene.labels.append(Label(x, top, f"#{clump}", 8, colour_of(clump), bold=True))
+
+    def _draw_clumps(self, scene: Scene) -> None:
+        found, clumps, room = self._found, self._clumps.tolist(), scene.width * scene.height
+        sizes = found.sizes[self._clumps]
+        radii = np.maximum(np.sqrt(0.09 * room / np.pi * sizes / sizes.sum()), 3)
+        size = float(np.clip(np.sqrt(room / len(clumps)) / 12, 6.5, 10))
+        lines = int(np.clip(np.sqrt(room / len(clumps)) / 35, 1, 4)) if self._named else 0
+        texts = [
+            [
+                f"#{clump} ({members:,})",
+                *(shown(n, _NAME_LENGTH) for n in found.leaders(clump, lines)),
+            ]
+            for clump, members in zip(clumps, sizes.tolist(), strict=True)
+        ]
+        widths = np.array([max(text_width(line, size) for line in text) for text in texts])
+        depths = 1.2 * size * np.array([len(text) for text in texts]) + 2
+        halves = np.column_stack([np.maximum(0.55 * widths, radii), radii + depths / 2]) + 2
+        arcs = self._arcs
+        points = stress_layout(len(clumps), arcs.sources(), arcs.indices, 2 - _shares(arcs.data))
+        points = packed(points, np.sqrt(halves.prod(axis=1)))
+        boxes = fitted(points, halves + 4, scene.width, scene.height)
+        places = separated(boxes, halves, scene.width, scene.height) + np.outer(depths, [0, 0.5])
+        common = _once(strongest_in_rows(self._common, _ARCS_PER_NODE).to_matrix())
+        for a, b, members in zip(common.sources(), common.indices, common.data, strict=True):
+            band = 2 * min(radii[a], radii[b]) * members / min(sizes[a], sizes[b])
+            scene.strokes.append(Stroke(places[[a, b]], "#7b3294", max(band, 1), 0.25))
+        self._add_arcs(scene, places, radii, np.zeros(len(arcs.data), np.bool_), self._clumps, 4)
+        for (x, y), radius, clump, text in zip(places, radii, clumps, texts, strict=True):
+            scene.dots.append(Dot(x, y, radius, (colour_of(clump),), ", ".join(text)))
+            for place, line in enumerate(text):
+                drop = radius + 1 + 1.2 * size * (place + 0.5)
+                scene.labels.append(Label(x, y - drop, line, size, INK, bold=place == 0))
+        _drop_covered_labels(scene)
+
+    def _add_arcs(
+        self,
+        scene: Scene,
+        places: Floats,
+        radii: Floats,
+        inside: Flags,
+        clumps: Longs,
+        widest: float,
+    ) -> None:
+        """Lines from rim to rim, coloured within a clump, with a head where there is direction."""
+        sources, targets = self._arcs.sources(), self._arcs.indices
+        shares = _shares(self._arcs.data)
+        for a, b, share, within in zip(sources, targets, shares, inside, strict=True):
+            along = (places[b] - places[a]) / (np.hypot(*(places[b] - places[a])) or 1)
+            across = np.array([along[1], -along[0]])
+            width = 0.35 + (widest - 0.35) * share
+            # Each direction keeps to its own side.
+            shift = across * (0.6 * width + 0.3) * self._directed
+            start, end = places[a] + along * radii[a] + shift, places[b] - along * radii[b] + shift
+            owner = a if not within or len(self._held[a]) == 1 else b
+            colour = colour_of(int(clumps[owner])) if within else LINE
+            opacity = 0.6 if within else 0.3
+            if self._directed:
+                tip, end = end, end - along * (4.5 + 1.5 * width)
+                wing = across * (1.5 + 0.7 * width)
+                head = np.array([tip, end + wing, end - wing])
+                scene.patches.append(Patch(head, colour, opacity + 0.25))
+            scene.strokes.append(Stroke(np.array([start, end]), colour, width, opacity))
+
+
+def _once(matrix: csr_array) -> Rows:
+    """Each linked pair once, at the greater of its two arcs."""
+    rows = Rows.of_matrix(matrix.maximum(matrix.T).tocsr())
+    return rows.where(rows.sources() < rows.indices)
+
+
+def _shares(weights: Floats) -> Floats:
+    """Weights from 0 to 1, with the few far above the rest capped. Equal ones are thin."""
+    if not len(weights) or weights.min() == weights.max():
+        return np.full(len(weights), 0.3)
+    low, high = weights.min(), np.quantile(weights, 0.95)
+    shares: Floats = np.minimum(
+        (weights - low) / ((high if high > low else weights.max()) - low), 1
+    )
+    return shares
+
+
+def _drop_covered_labels(scene: Scene) -> None:
+    centres = np.array([label[:2] for label in scene.labels])
+    halves = [(text_width(label.text, label.size) / 2, 0.45 * label.size) for label in scene.labels]
+    keep = uncovered(centres, np.maximum(np.array(halves), 0.1))
+    scene.labels = [label for label, kept in zip(scene.labels, keep, strict=True) if kept]

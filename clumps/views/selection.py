@@ -1,0 +1,34 @@
+"""The part of a result that a picture shows."""
+
+from collections.abc import Hashable, Iterable
+from numbers import Integral
+
+import numpy as np
+
+from clumps.model.arrays import Indices, Longs
+from clumps.model.clumping import Clumping
+from clumps.model.errors import InputError
+
+
+def chosen(
+    clumping: Clumping, clumps: Iterable[int] | int | None, around: Hashable | None
+) -> tuple[Longs, Indices]:
+    """The clumps asked for, by index or by a node that they hold, and the rows of their members.
+
+    If none is asked for, all the clumps and all the nodes.
+    """
+    if clumps is None and around is None:
+        return np.arange(len(clumping)), np.arange(len(clumping.graph), dtype=np.int32)
+    wanted = [] if clumps is None else list(clumps) if isinstance(clumps, Iterable) else [clumps]
+    for clump in wanted:
+        if not (isinstance(clump, Integral) and 0 <= clump < len(clumping)):
+            raise InputError(
+                f"there is no clump {clump!r}; give indices below {len(clumping)}, "
+                "or around= for the clumps of a node"
+            )
+    if around is not None:
+        if not clumping.clumps_of(around):
+            raise InputError(f"{around!r} is in no clump; explain({around!r}) says why")
+        wanted += clumping.clumps_of(around)
+    indices = np.unique(np.array(wanted, np.int64))
+    return indices, np.unique(clumping.members[np.isin(clumping.clump_of_member, indices)])

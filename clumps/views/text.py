@@ -1,0 +1,53 @@
+"""Names and figures as a reader should see them."""
+
+from collections.abc import Hashable, Iterable
+
+from clumps.model.clumping import Clumping
+from clumps.model.rule import Rule
+
+
+def shown(name: object, most: int | None = None) -> str:
+    r"""A name on one line, cut to `most` characters. What cannot be printed is spelled out.
+
+    >>> shown("a\nb"), shown("a long name", 6)
+    ('a\\nb', 'a lon…')
+    """
+    text = str(name)
+    if most is not None and len(text) > most:
+        text = text[: most - 1] + "…"
+    if text.isprintable():
+        return text
+    return "".join(letter if letter.isprintable() else _spelled(letter) for letter in text)
+
+
+def _spelled(letter: str) -> str:
+    # No-break spaces and joiners are part of ordinary writing.
+    return letter if letter in "\xa0\u200c\u200d\u202f\u3000" else repr(letter)[1:-1]
+
+
+def listed(names: Iterable[Hashable], total: int, most: int | None = 40) -> str:
+    """Some names, and how many of the `total` are left out."""
+    parts = [shown(name, most) for name in names]
+    return ", ".join(parts) + (f" and {total - len(parts):,} more" if total > len(parts) else "")
+
+
+def number(value: float) -> str:
+    """A count in full, and any other figure to four digits."""
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def rule_text(rule: Rule) -> str:
+    overlap = "overlap allowed" if rule.overlap else "no overlap"
+    return f"threshold {number(rule.threshold)} per {rule.per}, {rule.admit} rule, {overlap}"
+
+
+def headline(clumping: Clumping) -> str:
+    assigned = int((clumping.memberships > 0).sum())
+    shared = int((clumping.memberships > 1).sum())
+    holding = f"holding {assigned:,} of {counted(len(clumping.graph), 'node')}"
+    overlap = f", {shared:,} in more than one" if shared else ""
+    return f"{counted(len(clumping), 'clump')} {holding}{overlap}"
