@@ -58,10 +58,10 @@ def ant_agglomeration(
         workers: threads for the colonies. The result does not depend on it.
 
     >>> from clumps import RelevanceGraph
-    >>> graph = RelevanceGraph([[0, 9, 1, 0], [9, 0, 0, 0], [1, 0, 0, 8], [0, 0, 8, 0]], "abcd")
+    >>> graph = RelevanceGraph([[0, 9, 1, 0], [9, 0, 0, 0], [1, 0, 0, 8], [0, 0, 8, 0]])
     >>> found = ant_agglomeration(graph, 5, colonies=4)
     >>> [sorted(clump) for clump in found], found.stopped, len(found.confidence)
-    ([['a', 'b'], ['c', 'd']], 'settled', 4)
+    ([[0, 1], [2, 3]], 'settled', 4)
     """
     graph = as_graph(graph)
     check_choice("workspace", workspace, WORKSPACES)
