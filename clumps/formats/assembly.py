@@ -20,6 +20,7 @@ from clumps.model.weights import AUTO, resolve_weight
 # The words for an edge's type, and whether each means both ways.
 EDGE_TYPES = {"directed": False, "undirected": True, "mutual": True}
 TRUTHS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+_DISTANCE_NAMES = ("dissimilarity", "distance", "dist")
 # Ids that a program made up: 0, 1, 2 or n0, n1, n2.
 _SERIAL = re.compile(r"n?[0-9]+(::n[0-9]+)*")
 
@@ -33,6 +34,10 @@ def graph_of_arcs(
     attributes: Mapping[str, Sequence[Any]] | None = None,
 ) -> RelevanceGraph:
     """`undirected` is what the file states, for all its edges or for each; None if it is silent."""
+    if request.kind != "graph":
+        from clumps.formats.kinds import Data, of_pairs
+
+        return of_pairs(request, ends, weights, Data(None, nodes, attributes))
     sources, targets = ends
     repeats = request.repeats or "sum"
     both_ways = np.asarray(request.directed is False or (undirected is not None and undirected))
@@ -58,17 +63,25 @@ def graph_of_arcs(
 def graph_of_matrix(
     request: Request,
     matrix: Any,
-    nodes: Sequence[Hashable],
+    nodes: Sequence[Hashable] | None,
     attributes: Mapping[str, Sequence[Any]] | None = None,
     undirected: bool | None = False,
 ) -> RelevanceGraph:
     """The graph of a matrix in a file, with the caller's direction and weights."""
-    if request.weight not in (AUTO, None):
-        raise InputError(f"a matrix has no weight named {request.weight!r}; leave weight= out")
+    request.check_no_weight_name()
+    check_square(matrix.shape)
     graph = RelevanceGraph(matrix, nodes, attributes, directed=not undirected)
     *ends, weights = graph.edges()
     given = None if request.weight is None else weights
     return graph_of_arcs(request, graph.nodes, ends, given, undirected, attributes)
+
+
+def check_square(shape: Sequence[int]) -> None:
+    if len(shape) != 2 or shape[0] != shape[1]:
+        raise InputError(
+            f"the matrix is {' x '.join(map(str, shape))}, and a graph's is square; "
+            "give kind='points', kind='baskets' or kind='dissimilarity' if it holds those"
+        )
 
 
 def is_undirected(edge_type: str | None) -> bool | None:
@@ -178,7 +191,7 @@ class Draft:
 
     def _weights(self) -> Floats | None:
         names = list({**self.edge_values, **self.edge_defaults})
-        key = resolve_weight(self.request.weight, names) if self.sources else None
+        key = resolve_weight(wanted_weight(self.request, names), names) if self.sources else None
         self.request.notes.append("unweighted" if key is None else f"weights from {key!r}")
         if unread := [name for name in names if name != key]:
             self.request.notes.append(f"edge attributes not kept: {', '.join(unread[:8])}")
@@ -192,6 +205,13 @@ class Draft:
             return InputError(f"edge {edge + 1:,}, {ends}: {not_a_weight(values[edge])}")
 
         return as_numbers(list(map(str, values)), fault)
+
+
+def wanted_weight(request: Request, names: Sequence[str]) -> Any:
+    """What the caller asks for; or for dissimilarities, the name that plainly means them."""
+    if request.kind == "graph" or request.weight != AUTO:
+        return request.weight
+    return next((name for name in names if name.lower() in _DISTANCE_NAMES), AUTO)
 
 
 def label_key(attributes: Mapping[str, Any], serial: bool = True) -> str | None:

@@ -74,7 +74,7 @@ FORMATS = {
         raw=True,
     ),
     "npz": Format("npz", (".npz",), "native.read", "native.write", "native.write", raw=True),
-    "npy": Format("npy", (".npy",), "arrays.read_npy", raw=True),
+    "npy": Format("npy", (".npy",), "arrays.read", raw=True),
     "dot": Format("DOT", (".dot", ".gv"), None, "dot.write", attributes=True),
     "mcl": Format("one clump a line", (".mcl",), None, None, "table_writers.write_clump_lines"),
     "newick": Format("Newick", (".nwk", ".newick", ".tre", ".tree")),
@@ -111,6 +111,14 @@ def function(name: str) -> Callable[..., Any]:
     module, _, attribute = name.partition(".")
     found: Callable[..., Any] = getattr(import_module(f"clumps.formats.{module}"), attribute)
     return found
+
+
+def reader_of(format: str, kind: str) -> Callable[..., Any]:
+    entry = FORMATS[format]
+    if entry.reader is None:
+        raise InputError(f"{entry.title} is written but not read; give a graph in another format")
+    is_table = entry.reader == _TABLE or format == "adjacency"
+    return function(f"{kind}.read" if is_table and kind in ("baskets", "points") else entry.reader)
 
 
 def format_of(path: str | os.PathLike[str]) -> str | None:

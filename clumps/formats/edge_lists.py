@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clumps.formats.assembly import EDGE_TYPES, Draft, graph_of_arcs, numbered
+from clumps.formats.assembly import EDGE_TYPES, Draft, graph_of_arcs, numbered, wanted_weight
 from clumps.formats.headers import (
     BOOKKEEPING,
     column_place,
@@ -18,6 +18,7 @@ from clumps.formats.headers import (
     listed,
     named_ends,
 )
+from clumps.formats.matrices import matrix_shape, read_matrix
 from clumps.formats.names import unguarded
 from clumps.formats.numbers import as_numbers, is_count, is_number, not_a_weight
 from clumps.formats.request import Request, at_line, shown
@@ -56,12 +57,10 @@ class Edges(NamedTuple):
 
 def read_table(request: Request) -> RelevanceGraph:
     """An edge list or an adjacency table, whichever the text is."""
-    from clumps.formats.matrices import is_matrix, read_matrix
-
     table = Table(request, " " if _KONECT.match(request.data[:80].decode("latin-1")) else None)
     chosen = request.source is not None or request.target is not None
-    if not chosen and _stated(table) is None and is_matrix(table):
-        return read_matrix(table)
+    if not chosen and _stated(table) is None and (shape := matrix_shape(table)):
+        return read_matrix(table, shape)
     if table.head and "{" in table.sample[0] and table.sample[0].rstrip().endswith("}"):
         return _read_with_dicts(table)
     header = has_edge_header(table)
@@ -127,7 +126,7 @@ def _layout(table: Table, has_header: bool) -> Layout:
     elif request.weight == AUTO and named:
         rest = [place for place in rest if key_of(names[place]) not in BOOKKEEPING]
         numeric = [names[place] for place in rest if holds_numbers(columns[place])]
-        name = resolve_weight(AUTO, [names[place] for place in rest], numeric)
+        name = resolve_weight(wanted_weight(request, numeric), [names[i] for i in rest], numeric)
         if names.count(name) > 1:
             raise InputError(f"two columns are named {name!r}; give the number of one as weight=")
         weight = None if name is None else names.index(name)
@@ -246,7 +245,7 @@ def _read(table: Table, layout: Layout, stated: bool | None) -> RelevanceGraph:
 def _edges_by_row(table: Table, layout: Layout) -> Edges:
     header, width, source, target, weight, edge_type = layout
     lines, sources, targets, weights, types = [], [], [], [], []
-    for row in table.rows():
+    for row in table.rows(header is not None):
         cells = row.cells
         # Files that were joined end to end repeat their header.
         if cells == header:

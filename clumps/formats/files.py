@@ -4,16 +4,19 @@ import io
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from clumps.model.errors import InputError
 
 # A path, "-" for the standard stream, or an open file.
 Place = str | os.PathLike[str] | IO[Any]
+
+# A piece of a file: text, or a function that writes bytes to the binary file that it is given.
+Chunk = str | Callable[[IO[bytes]], object]
 
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".zip")
 _SIGNATURES = {
@@ -110,25 +113,31 @@ def damage_reported(what: str) -> Iterator[None]:
         raise InputError(f"this {what} is damaged or cut short ({cause}); make it again") from None
 
 
+def check_target(path: str | os.PathLike[str]) -> None:
+    """Refuse a path that plainly cannot be written."""
+    given = Path(path).expanduser()
+    if given.is_dir():
+        raise InputError("this is a folder; give the name of a file")
+    if not given.parent.is_dir():
+        raise MissingFileError(f"there is no folder {given.parent}; make it first")
+    if not os.access(given if given.exists() else given.parent, os.W_OK):
+        raise InputError("it or its folder is read-only; choose another place")
+
+
 @contextmanager
 def atomic(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     """Give a binary file that takes the place of `path` only if the block succeeds."""
     given = Path(path).expanduser()
-    if given.is_dir():
-        raise InputError(f"{given} is a folder; give the name of a file")
+    check_target(given)
     if given.exists() and not given.is_file():
         # A pipe or a device cannot be replaced.
         with given.open("wb") as device:
             yield device
         return
     target = given.resolve()
-    if target.exists() and not os.access(target, os.W_OK):
-        raise InputError(f"{given} is read-only; choose another name")
     draft = target.with_name(f".{target.name[:40]}.{os.urandom(6).hex()}.part")
     try:
         file = draft.open("xb")
-    except FileNotFoundError:
-        raise MissingFileError(f"there is no folder {given.parent}; make it first") from None
     except OSError as error:
         raise InputError(f"cannot write in {given.parent}: {error.strerror}") from None
     try:
@@ -143,7 +152,7 @@ def atomic(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
         draft.unlink(missing_ok=True)
 
 
-def send(chunks: Iterable[str | bytes], place: Place) -> None:
+def send(chunks: Iterable[Chunk], place: Place) -> None:
     """Write text, as UTF-8, or bytes. A path is compressed as its name asks."""
     if place == "-":
         sys.stdout.flush()
@@ -156,12 +165,29 @@ def send(chunks: Iterable[str | bytes], place: Place) -> None:
         _pour(chunks, stream)
 
 
-def _pour(chunks: Iterable[str | bytes], file: IO[Any]) -> None:
+def _pour(chunks: Iterable[Chunk], file: IO[Any]) -> None:
     takes_text = hasattr(file, "encoding")
     for chunk in chunks:
-        if takes_text and isinstance(chunk, bytes):
+        if isinstance(chunk, str):
+            file.write(chunk if takes_text else chunk.encode())
+        elif takes_text:
             raise InputError("this format is binary; open the file with mode 'wb'")
-        file.write(chunk.encode() if isinstance(chunk, str) and not takes_text else chunk)
+        else:
+            chunk(cast(IO[bytes], _Forward(file)))
+
+
+class _Forward(io.RawIOBase):
+    """Passes writes on and cannot seek, so that a path, a pipe and gzip get the same bytes."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._file.write(data)
+        return memoryview(data).nbytes
 
 
 def _compressing(file: IO[bytes], name: str) -> AbstractContextManager[IO[bytes]]:

@@ -63,9 +63,8 @@ class _Reader:
             if self.directions:
                 raise InputError("a second graph starts here; save each in a file of its own")
             # The standard makes a graph undirected unless it says otherwise.
-            self.directions.append(
-                bool(is_undirected(attributes.get("defaultedgetype", "undirected")))
-            )
+            usual = "directed" if self.draft.request.directed else "undirected"
+            self.directions.append(bool(is_undirected(attributes.get("defaultedgetype", usual))))
 
     def end_default(self, _: str) -> None:
         self.parser.CharacterDataHandler = self.parser.EndElementHandler = None

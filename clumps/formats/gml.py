@@ -73,7 +73,8 @@ def read(request: Request) -> RelevanceGraph:
     if path or not graphs:
         raise InputError("there is no complete `graph [ ... ]` in it; was it cut short?")
     request.notes.append("GML")
-    return draft.graph(not truth(_text(graphs[0].get("directed", ["0"])[0]), "directed"))
+    stated = graphs[0].get("directed")
+    return draft.graph(not (truth(_text(stated[0]), "directed") if stated else request.directed))
 
 
 def write(graph: RelevanceGraph, losses: list[str]) -> Iterator[str]:

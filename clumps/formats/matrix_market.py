@@ -5,21 +5,21 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array
 
-from clumps.formats.assembly import graph_of_arcs
+from clumps.formats.assembly import check_square, graph_of_arcs
 from clumps.formats.files import damage_reported
 from clumps.formats.listing import edge_blocks, note_attributes
 from clumps.formats.names import name_texts
 from clumps.formats.numbers import is_count, is_plain_number
 from clumps.formats.request import Request, at_line, shown
+from clumps.model.arcs import matrix_of_arcs
 from clumps.model.arrays import Floats, Longs
 from clumps.model.errors import InputError
 from clumps.model.graph import RelevanceGraph
-from clumps.model.weights import AUTO
 
 _BANNER = re.compile(
     r"%+\s*matrixmarket\s+matrix\s+(coordinate|array)\s+(real|double|integer|pattern)\s+"
@@ -41,24 +41,20 @@ class _Entries(NamedTuple):
 
 
 def read(request: Request) -> RelevanceGraph:
-    (height, width), rows, columns, values, symmetric, names = _entries(request)
-    if height != width:
-        raise InputError(
-            f"the matrix is {height} x {width}, and a graph's is square; "
-            "give kind='baskets' or kind='points' if its rows are those"
-        )
-    if request.weight not in (AUTO, None):
-        raise InputError(f"a matrix has no weight named {request.weight!r}; leave weight= out")
+    request.check_no_weight_name()
+    shape, rows, columns, values, symmetric, names = _entries(request)
+    if request.kind in ("baskets", "points"):
+        from clumps.formats.kinds import Data, built
+
+        matrix = coo_array((values, (rows, columns)), shape).tocsr()
+        if symmetric:
+            matrix = matrix_of_arcs(rows, columns, values, shape[0], directed=False)
+        if request.kind == "baskets":
+            names = list(map(str, range(1, shape[1] + 1)))
+        return built(request, Data(matrix, names))
+    check_square(shape)
     weights = None if request.weight is None else values
     return graph_of_arcs(request, names, (rows, columns), weights, symmetric)
-
-
-def read_array(request: Request) -> tuple[Any, list[str]]:
-    """The sparse matrix, of any shape, and the names of its rows."""
-    shape, rows, columns, values, symmetric, names = _entries(request)
-    if symmetric:
-        return graph_of_arcs(request, names, (rows, columns), values, True).matrix, names
-    return coo_array((values, (rows, columns)), shape).tocsr(), names
 
 
 def write(graph: RelevanceGraph, losses: list[str]) -> Iterator[str]:

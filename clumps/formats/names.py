@@ -9,7 +9,7 @@ from clumps.formats.request import shown
 from clumps.model.errors import InputError
 
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
-_FORMULA = re.compile(r"'*[=+\-@]")
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
 _SIGNED_NUMBER = re.compile(r"[+-][0-9]+(\.[0-9]+)?")
 # Half of a UTF-16 pair, which Python's strings can hold and no encoding can.
 SURROGATES = "\ud800-\udfff"
@@ -18,6 +18,13 @@ SURROGATES = "\ud800-\udfff"
 def tidy(name: str) -> str:
     """A name without the spaces around it, in composed spelling."""
     return unicodedata.normalize("NFC", name.strip())
+
+
+def are_tidy(names: Sequence[str]) -> bool:
+    """Whether `tidy` and `unguarded` would leave all the names as they are."""
+    joined = "\0".join(["", *names])
+    stripped = list(map(str.strip, names)) == names
+    return stripped and "\0'" not in joined and unicodedata.is_normalized("NFC", joined)
 
 
 def guarded(name: str) -> str:

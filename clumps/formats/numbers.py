@@ -24,8 +24,9 @@ _TO_PLAIN = {
     ".": str.maketrans({**_SIGNS, ",": None}),
     ",": str.maketrans({**_SIGNS, ".": None, ",": "."}),
 }
-# What programs and people put where there is no number, in lower case.
-MISSING = frozenset(("", "-", "--", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "none"))
+# What people put where there is nothing; and in lower case, also where the number is not known.
+DASHES = frozenset(("", "-", "--", "\u2013", "\u2014"))
+MISSING = DASHES | {"na", "n/a", "#n/a", "nan", "null", "none"}
 
 
 def is_number(text: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,11 +13,21 @@ from clumps.formats.catalog import (
     FORMATS,
     format_of,
     format_to_read,
-    function,
     named_format,
+    reader_of,
     stem_of,
 )
-from clumps.formats.files import Place, contents, decompressed, name_of, send, split_name
+from clumps.formats.files import (
+    Chunk,
+    MissingFileError,
+    Place,
+    check_target,
+    contents,
+    decompressed,
+    name_of,
+    send,
+    split_name,
+)
 from clumps.formats.request import KINDS, Request, at_line
 from clumps.model.arcs import REPEATS
 from clumps.model.errors import InputError, check_choice
@@ -27,7 +38,16 @@ if TYPE_CHECKING:
     from clumps.model.clumping import Clumping
     from clumps.model.tree import Tree
 
-__all__ = ["FORMATS", "LossWarning", "format_of", "load", "read", "stem_of", "write"]
+__all__ = [
+    "FORMATS",
+    "LossWarning",
+    "check_writable",
+    "format_of",
+    "load",
+    "read",
+    "stem_of",
+    "write",
+]
 
 
 class LossWarning(UserWarning):
@@ -48,6 +68,7 @@ def read(
     separator: str | None = None,
     header: bool | None = None,
     decimal: str | None = None,
+    workers: int | None = None,
     **options: Any,
 ) -> RelevanceGraph:
     """Read a graph from a path, an open file, or standard input ("-"), compressed or not.
@@ -64,6 +85,7 @@ def read(
         repeats: "sum" (the default; "max" for BLAST), "max", "min" or "mean" of a repeated arc.
         encoding: by default UTF-8, or what an XML file declares.
         separator, header, decimal: for a table that leaves them in doubt.
+        workers: threads for a large table; by default, one for each CPU.
 
     >>> import io
     >>> graph = read(io.StringIO("from;to;weight\\n007;NA;2,5\\n"))
@@ -86,14 +108,10 @@ def read(
         request.source, request.target, request.weight = source, target, weight
         request.repeats, request.separator = repeats, separator
         request.header, request.decimal = header, decimal
-        reader = FORMATS[request.format].reader
-        if reader is None:
-            raise InputError(f"{FORMATS[request.format].title} is written but not read")
-        if kind != "graph":
-            reader = "kinds.read"
-        elif options:
-            raise InputError(f"{', '.join(options)} does not apply to a graph file; give kind=")
-        graph: RelevanceGraph = function(reader)(request)
+        request.workers = workers
+        if options and kind == "graph":
+            raise InputError(f"{min(options)}= does not apply to a graph file; give kind=")
+        graph: RelevanceGraph = reader_of(request.format, kind)(request)
         return graph
 
 
@@ -109,7 +127,8 @@ def load(path: Place) -> RelevanceGraph | Clumping | Tree:
     from clumps.formats import native
 
     with _blaming(name_of(path) or "the input"):
-        return native.load(_opened(path, "npz", None))
+        thing: RelevanceGraph | Clumping | Tree = native.load(_opened(path, "npz", None))
+        return thing
 
 
 def write(
@@ -132,25 +151,41 @@ def write(
     from clumps.formats.results import chunks_of, is_tree
 
     name = name_of(path)
-    format = named_format(format) if format else format_of(name)
-    if format is None and name and split_name(name)[1]:
-        extensions = [entry.extensions[0] for entry in FORMATS.values() if entry.extensions]
-        raise InputError(
-            f"{name}: no format has this extension; use {', '.join(extensions)}, or give format="
-        )
-    format = format or ("newick" if is_tree(thing) else "tsv")
+    format = _format_to_write(name, format, is_tree(thing))
     losses: list[str] = []
 
-    def chunks() -> Iterator[str | bytes]:
+    def chunks() -> Iterator[Chunk]:
         yield from chunks_of(thing, clumping, format, losses)
         # Warned before the file is in place, so that a warning made an error leaves none.
         if losses:
             left_out = f"{FORMATS[format].title} leaves out {', '.join(losses)}"
             where = f"{name}: " if name else ""
-            warnings.warn(f"{where}{left_out}; .npz keeps everything", LossWarning, stacklevel=5)
+            remedy = "" if format == "npz" else "; .npz keeps the whole graph"
+            warnings.warn(f"{where}{left_out}{remedy}", LossWarning, stacklevel=5)
 
     with _blaming(name or "the output"):
         send(chunks(), path)
+
+
+def check_writable(path: Place, format: str | None = None, what: str = "graph") -> None:
+    """Refuse, before long work, a place where `write` cannot put a graph, clumping or tree."""
+    from clumps.formats.results import check_holds
+
+    name = name_of(path)
+    format = _format_to_write(name, format, what == "tree")
+    with _blaming(name or "the output"):
+        check_holds(format, what)
+        if isinstance(path, str | os.PathLike) and name:
+            check_target(path)
+
+
+def _format_to_write(name: str, format: str | None, tree: bool) -> str:
+    format = named_format(format) if format else format_of(name)
+    if format is None and split_name(name)[1]:
+        written = (entry for entry in FORMATS.values() if entry.writer or not entry.reader)
+        extensions = ", ".join(entry.extensions[0] for entry in written if entry.extensions)
+        raise InputError(f"{name}: no format has this extension; use {extensions}, or give format=")
+    return format or ("newick" if tree else "tsv")
 
 
 @contextmanager
@@ -160,7 +195,8 @@ def _blaming(name: str) -> Iterator[None]:
         yield
     except InputError as error:
         joint = ", " if str(error).startswith(("line ", "edge ", "row ")) else ": "
-        raise type(error)(f"{name}{joint}{error}") from None
+        kind = MissingFileError if isinstance(error, MissingFileError) else InputError
+        raise kind(f"{name}{joint}{error}") from None
 
 
 def _opened(path: Place, format: str | None, encoding: str | None) -> Request:

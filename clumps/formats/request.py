@@ -28,19 +28,25 @@ class Request:
     separator: str | None = None
     header: bool | None = None
     decimal: str | None = None
+    workers: int | None = None
     # For the builder of `kind`.
     options: dict[str, Any] = field(default_factory=dict)
     # How the file was read. Readers add to it.
     notes: list[str] = field(default_factory=list)
 
-    def check_claim(self, nodes: int, line: int) -> None:
+    def check_claim(self, nodes: int, line: int | None = None) -> None:
         """Refuse a header's count of nodes before anything is allocated for them."""
         if nodes > max(MAX_CLAIMED_NODES, len(self.data)):
-            raise at_line(
-                line,
+            problem = (
                 f"{nodes:,} nodes are claimed, and the limit for a file of this size is "
-                f"{max(MAX_CLAIMED_NODES, len(self.data)):,}; correct the number",
+                f"{max(MAX_CLAIMED_NODES, len(self.data)):,}; correct the number"
             )
+            raise at_line(line, problem) if line else InputError(problem)
+
+    def check_no_weight_name(self) -> None:
+        """For a format whose numbers have no name to choose by."""
+        if self.weight not in (AUTO, None, "weight"):
+            raise InputError(f"it has no weight named {self.weight!r}; leave weight= out")
 
 
 def at_line(line: int, problem: str) -> InputError:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from clumps.formats.catalog import FORMATS, function
+from clumps.formats.files import Chunk
 from clumps.formats.names import name_texts
 from clumps.model.clumping import Clumping
 from clumps.model.errors import InputError
@@ -13,43 +14,64 @@ from clumps.model.graph import RelevanceGraph
 
 
 def is_tree(thing: object) -> bool:
-    module = sys.modules.get("clumps.model.tree")
-    return module is not None and isinstance(thing, module.Tree)
+    return _is_of(thing, "tree", "Tree")
 
 
-def chunks_of(
-    thing: Any, clumping: Clumping | None, format: str, losses: list[str]
-) -> Iterable[str | bytes]:
-    """The pieces of the file, in order. What it leaves out is added to `losses`."""
-    entry, writer = FORMATS[format], None
-    if clumping is not None and not isinstance(clumping, Clumping):
-        clumping = Clumping.from_groups(thing, clumping)
-    if is_tree(thing):
-        if format == "newick":
-            name_texts(thing.graph.nodes, [])
-            return [thing.to_newick().rstrip("\n") + "\n"]
-        if format != "npz":
-            raise InputError("a tree is written as .nwk or .npz; cut it to write its clumps")
-        writer = entry.writer
-    elif clumping is None and not isinstance(thing, Clumping):
-        thing, writer = as_graph(thing), entry.writer
-        if writer is None:
-            raise InputError(f"a graph cannot be written as {entry.title}; choose another format")
-    else:
-        thing = thing if clumping is None else _on_graph(clumping, as_graph(thing))
-        writer = entry.clumping_writer
-        if entry.attributes:
-            thing, writer = _with_clumps(thing, losses), entry.writer
-    if writer is None:
+def check_holds(format: str, what: str) -> None:
+    """Refuse a format that cannot hold a "graph", a "clumping" or a "tree"."""
+    entry = FORMATS[format]
+    if what == "tree" and format not in ("newick", "npz"):
+        raise InputError("a tree is written as .nwk or .npz; cut it to write its clumps")
+    if what == "graph" and entry.writer is None:
+        raise InputError(f"a graph cannot be written as {entry.title}; choose another format")
+    if what == "clumping" and not (entry.clumping_writer or entry.attributes):
         raise InputError(
             f"{entry.title} cannot hold clumps; write .csv, .tsv, .mcl, .graphml, .gexf or .npz"
         )
-    chunks: Iterable[str | bytes] = function(writer)(thing, losses)
+
+
+def chunks_of(thing: Any, clumping: Any, format: str, losses: list[str]) -> Iterable[Chunk]:
+    """The pieces of the file, in order. What it leaves out is added to `losses`."""
+    entry = FORMATS[format]
+    writer = entry.writer
+    if clumping is not None:
+        thing = _on_graph(clumping, as_graph(thing))
+    if is_tree(thing):
+        check_holds(format, "tree")
+        if format == "newick":
+            name_texts(thing.graph.nodes, [])
+            return [thing.to_newick().rstrip("\n") + "\n"]
+    elif isinstance(thing, Clumping):
+        check_holds(format, "clumping")
+        if entry.attributes:
+            _note_distances(thing.graph, losses)
+            thing = _with_clumps(thing, losses)
+        else:
+            writer = entry.clumping_writer
+    else:
+        check_holds(format, "graph")
+        thing = as_graph(thing)
+        if format != "npz":
+            _note_distances(thing, losses)
+    chunks: Iterable[Chunk] = function(str(writer))(thing, losses)
     return chunks
 
 
-def _on_graph(clumping: Clumping, graph: RelevanceGraph) -> Clumping:
+def _is_of(thing: object, module: str, name: str) -> bool:
+    """`isinstance` that spares a plain conversion the import of the class."""
+    loaded = sys.modules.get(f"clumps.model.{module}")
+    return loaded is not None and isinstance(thing, getattr(loaded, name))
+
+
+def _note_distances(graph: RelevanceGraph, losses: list[str]) -> None:
+    if _is_of(graph, "distances", "DistanceGraph"):
+        losses.append("the distances (the weights are relevances made from them)")
+
+
+def _on_graph(clumping: Any, graph: RelevanceGraph) -> Clumping:
     """The clumps on the graph that is to be written, which may not be the one they came from."""
+    if not isinstance(clumping, Clumping):
+        return Clumping.from_groups(graph, clumping)
     if clumping.graph is graph:
         return clumping
     return Clumping.from_groups(graph, clumping, clumping.rule)

@@ -8,14 +8,11 @@ from clumps.formats.headers import named_ends
 from clumps.formats.listing import edge_blocks, isolated_rows, note_attributes
 from clumps.formats.names import SURROGATES, name_texts
 from clumps.formats.request import Request, at_line
-from clumps.model.errors import InputError
 from clumps.model.graph import RelevanceGraph
-from clumps.model.weights import AUTO
 
 
 def read(request: Request) -> RelevanceGraph:
-    if request.weight not in (AUTO, None):
-        raise InputError("SIF has no weights; leave weight= out")
+    request.check_no_weight_name()
     separator = request.separator or ("\t" if b"\t" in request.data else " ")
     sources, targets, alone = [], [], []
     for number, line in enumerate(io.TextIOWrapper(io.BytesIO(request.data), "utf-8"), 1):

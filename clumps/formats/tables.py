@@ -16,7 +16,7 @@ SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", " ": "space", "|": "b
 # The rows that a table's layout is worked out from, and those among which its header is sought.
 _HEAD_ROWS = 200
 _HEAD_CELLS = 100_000
-_TITLE_ROWS = 30
+TITLE_ROWS = 30
 # `#metoo` may be a name. A mark that is doubled, or stands apart, starts a comment.
 _PLAIN_COMMENT = re.compile(r"[#%]([ #%]|\s*$)")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
@@ -30,6 +30,8 @@ class Row(NamedTuple):
 
     line: int
     cells: list[str]
+    # The number of cells, with the empty ones.
+    span: int
 
     def padded(self, width: int) -> list[str]:
         """Exactly `width` cells. Cells beyond them would be lost, so they are an error."""
@@ -48,13 +50,21 @@ class Table:
     `comments` are the comment lines above the first row.
     """
 
-    def __init__(self, request: Request, separator: str | None = None, *, quoted: bool = True):
+    def __init__(
+        self,
+        request: Request,
+        separator: str | None = None,
+        *,
+        quoted: bool = True,
+        ragged: bool = False,
+    ) -> None:
         self.request = request
         self.quoted = quoted
         # Whether a line such as `#metoo,b` is a row.
         self.hashtags = request.format in ("csv", "tsv", "adjacency")
         self._first_line = 1
-        self._margin = 0
+        # The number of empty columns to the left of the table.
+        self.margin = 0
         self.comments: list[str] = []
         sample: list[str] = []
         for number, line in islice(self.lines(), 10 * _HEAD_ROWS):
@@ -67,8 +77,10 @@ class Table:
                 if len(sample) == _HEAD_ROWS or sum(map(len, sample)) > _HEAD_CELLS:
                     break
         self.sample = sample or self.comments
-        self.separator = request.separator or separator or _likely_separator(self.sample)
+        choose = _commonest_separator if ragged else _likely_separator
+        self.separator = request.separator or separator or choose(self.sample)
         self.restart()
+        self._drop_margin([row for row in self.head if sum(map(bool, row.cells)) > 1])
 
     def restart(self, line: int | None = None) -> None:
         """Read `head` anew, from this line on."""
@@ -78,7 +90,7 @@ class Table:
         for row in islice(self.rows(), _HEAD_ROWS):
             self.head.append(row)
             cells += len(row.cells)
-            if cells > _HEAD_CELLS and len(self.head) > _TITLE_ROWS:
+            if cells > _HEAD_CELLS and len(self.head) > TITLE_ROWS:
                 break
 
     @property
@@ -90,7 +102,9 @@ class Table:
     def describe(self, what: str, header: bool) -> None:
         name = SEPARATORS.get(self.separator, repr(self.separator))
         note = f"{name}-separated {what} with {'a' if header else 'no'} header"
-        self.request.notes.insert(0, note)
+        # A Parquet table passes through text, which is no concern of the caller's.
+        if "Parquet" not in self.request.notes:
+            self.request.notes.insert(0, note)
 
     def lines(self) -> Iterator[tuple[int, str]]:
         return enumerate(io.TextIOWrapper(io.BytesIO(self.request.data), "utf-8", newline=""), 1)
@@ -99,24 +113,30 @@ class Table:
         """Every row that has something in it, but for the first `skip`."""
         return islice(self._rows(), skip, None)
 
+    def has_rows(self, count: int) -> bool:
+        """Whether there are exactly so many rows."""
+        return sum(1 for _ in islice(self._rows(), count + 1)) == count
+
+    def start_at(self, top: int) -> None:
+        """Drop the rows above a place in `head`, as titles."""
+        if top:
+            self.request.notes.append(f"{counted(top, 'title row')} skipped")
+            self.restart(self.head[top].line)
+
     def skip_titles(self, is_header: Callable[[int], bool]) -> None:
         """Drop what stands above the table, and empty columns to its left.
 
         `is_header` says whether the row at a place in `head` is plainly the table's header.
         """
         head, width = self.head, self.width
-        start = next(filter(is_header, range(min(len(head), _TITLE_ROWS))), None)
+        start = next(filter(is_header, range(min(len(head), TITLE_ROWS))), None)
         if start is None:
             # With no header to mark the table's top, only a lone phrase is safely a title.
             start = 0
             while start + 1 < len(head) and width > 1 and self._is_title(start):
                 start += 1
-        if start:
-            self.request.notes.append(f"{counted(start, 'title row')} skipped")
-        margins = [next(i for i, cell in enumerate(row.cells) if cell) for row in head[start:]]
-        self._margin += min(margins, default=0)
-        if start or self._margin:
-            self.restart(head[start].line)
+        self.start_at(start)
+        self._drop_margin(self.head)
 
     def decimal_mark(self, cells: Iterable[tuple[int, str]]) -> str:
         """The decimal mark of some (line, text) cells, which are read only if there is doubt."""
@@ -130,6 +150,12 @@ class Table:
     def split(self, line: str, more: Iterable[str] = ()) -> list[str]:
         return _split(line, self.separator, self.quoted, more)
 
+    def _drop_margin(self, rows: list[Row]) -> None:
+        blanks = (next(place for place, cell in enumerate(row.cells) if cell) for row in rows)
+        if len(rows) > 1 and (margin := min(blanks)):
+            self.margin += margin
+            self.restart()
+
     def _is_title(self, place: int) -> bool:
         row, below = self.head[place : place + 2]
         filled = [cell for cell in row.cells if cell]
@@ -140,7 +166,7 @@ class Table:
     def _rows(self) -> Iterator[Row]:
         lines = islice(self.lines(), self._first_line - 1, None)
         more = (line for _, line in lines)
-        margin = self._margin
+        margin = self.margin
         for number, line in lines:
             start = line.lstrip(" ")
             marked = start.startswith(("#", "%"))
@@ -154,12 +180,13 @@ class Table:
                     "a quoted cell does not end where it should; "
                     'close the quote, and write a quote inside a cell as ""',
                 ) from None
-            while cells and not cells[-1]:
-                cells.pop()
             if margin and not any(cells[:margin]):
                 del cells[:margin]
+            span = len(cells)
+            while cells and not cells[-1]:
+                cells.pop()
             if len(cells) > marked:
-                yield Row(number, cells)
+                yield Row(number, cells, span)
 
 
 def words(line: str) -> list[str]:
@@ -201,6 +228,13 @@ def _quoted_cells(lines: Iterable[str], separator: str, repair: bool = False) ->
             line if line.count('"') % 2 else _SPACE_AFTER_QUOTE.sub('"', line) for line in lines
         )
     return next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+
+
+def _commonest_separator(lines: list[str]) -> str:
+    """For rows of any length. Names hold spaces and at times commas, so those come last."""
+    uses = {sign: sum(sign in line.strip() for line in lines) for sign in "\t;|,"}
+    sign = next(sign for sign in uses if 2 * uses[sign] >= max(uses.values()))
+    return sign if 20 * uses[sign] > sum(" " in line.strip() for line in lines) else " "
 
 
 def _likely_separator(lines: list[str]) -> str:

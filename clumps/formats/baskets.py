@@ -1,0 +1,162 @@
+"""Baskets in text: one a line, a row for each item of each, or a column for each item."""
+
+import re
+from itertools import compress, pairwise
+from typing import Any
+
+from clumps.build.baskets import BASKET_NAMES, ITEM_NAMES
+from clumps.formats.headers import BOOKKEEPING, column_place, key_of, listed
+from clumps.formats.kinds import Data, built
+from clumps.formats.names import tidy, unguarded
+from clumps.formats.numbers import MISSING, is_count
+from clumps.formats.request import Request, at_line, shown
+from clumps.formats.tables import TITLE_ROWS, Table
+from clumps.model.graph import RelevanceGraph
+
+_BASKET = re.compile(rf"({'|'.join(BASKET_NAMES)}|tid|bill|cart)s?(id|no|nr|number)?")
+_ITEM = re.compile(rf"({'|'.join(ITEM_NAMES)})s?(id|no|nr|number|name|code|description)?")
+_SLOT = re.compile(r"(item|product|v|column)[0-9]+")
+_PRESENT = frozenset(("1", "1.0", "true", "t", "yes", "y", "x"))
+_ABSENT = frozenset(("0", "0.0", "false", "f", "no", "n", "?", *MISSING))
+
+
+def read(request: Request) -> RelevanceGraph:
+    table = Table(request, ragged=True)
+    asked = request.options.pop("basket", None), request.options.pop("item", None)
+    tops = range(min(len(table.head), TITLE_ROWS) if request.header is not False else 0)
+    if asked != (None, None):
+        return built(request, _long(table, _asked_top(table, asked), *asked))
+    for top in tops:
+        keys = list(map(key_of, table.head[top].cells))
+        if sum(map(bool, map(_SLOT.fullmatch, keys))) > 1 and _is_alone(table, top):
+            if not _are_flags(table, top):
+                return built(request, _slots(table, top))
+        elif _named(keys, _BASKET) is not None and _named(keys, _ITEM) is not None:
+            return built(request, _long(table, top, None, None))
+        if _are_flags(table, top):
+            return built(request, _flags(table, top))
+    return built(request, _lines(table))
+
+
+def _items(cells: list[str]) -> list[str]:
+    return [unguarded(tidy(cell)) for cell in cells if cell]
+
+
+def _named(keys: list[str], pattern: re.Pattern[str]) -> int | None:
+    return next((place for place, key in enumerate(keys) if pattern.fullmatch(key)), None)
+
+
+def _is_alone(table: Table, top: int) -> bool:
+    """Whether no word of a row turns up in the other rows of the head."""
+    others = {cell for row in table.head if row is not table.head[top] for cell in row.cells}
+    return others.isdisjoint(filter(None, table.head[top].cells))
+
+
+def _lines(table: Table) -> Data:
+    """A basket on each line."""
+    head, header = table.head, bool(table.request.header)
+    gaps = [top for top, (a, b) in enumerate(pairwise(head), 1) if b.line > a.line + 1]
+    # Phrases that stand apart at the top, and never come again, are titles.
+    if len(gaps) == 1 and gaps[0] <= 3 < len(head) - gaps[0]:
+        titles = range(gaps[0])
+        lone = all(len(head[top].cells) == 1 or table.separator == " " for top in titles)
+        if lone and all(_is_alone(table, top) for top in titles):
+            table.start_at(gaps[0])
+    if table.request.header is None:
+        _check_not_long(table)
+    table.describe("baskets, one a line,", header)
+    return Data([_items(row.cells) for row in table.rows(header)])
+
+
+def _check_not_long(table: Table) -> None:
+    """Rows of one width whose first cells are never items look like a table of ids and items."""
+    rows = [row.cells for row in table.head]
+    firsts = [cells[0] for cells in rows]
+    rest = {cell for cells in rows for cell in cells[1:]}
+    even = len(set(map(len, rows))) == 1 and len(rows[0]) > 1
+    runs = sum(a == b for a, b in pairwise(firsts))
+    ids = all(map(is_count, firsts[1:])) and not all(map(is_count, rest))
+    if len(rows) > 5 and rest.isdisjoint(firsts) and (ids or (even and 4 * runs > len(rows))):
+        raise at_line(
+            table.head[0].line,
+            f"cannot tell whether the first of the cells {listed(rows[0])} is an item or the "
+            "basket's id; name the columns with basket= and item=, or give header=False if "
+            "each line is a basket",
+        )
+
+
+def _asked_top(table: Table, asked: tuple[Any, Any]) -> int | None:
+    """The place of the header, if there is one, of a table whose columns the caller names."""
+    words = {key_of(name) for name in asked if isinstance(name, str) and not is_count(name)}
+    for top, row in enumerate(table.head[:TITLE_ROWS]):
+        keys = list(map(key_of, row.cells))
+        usual = _named(keys, _BASKET) is not None or _named(keys, _ITEM) is not None
+        if len(keys) > 1 and (words <= set(keys) if words else usual):
+            return None if table.request.header is False else top
+    return 0 if table.head and (words or table.request.header) else None
+
+
+def _long(table: Table, top: int | None, basket: Any, item: Any) -> Data:
+    """A basket's id and an item on each row. With only the id named, the rest are all items."""
+    table.start_at(top or 0)
+    header = None if top is None else table.head[0].cells
+    names = header or [f"column {place + 1}" for place in range(table.width)]
+    keys = list(map(key_of, names))
+    at = _named(keys, _BASKET) if basket is None else column_place(basket, names, "basket")
+    of = _named(keys, _ITEM) if item is None else column_place(item, names, "item")
+    at = int(of == 0) if at is None else at
+    table.describe("baskets, by their ids,", header is not None)
+    table.request.notes.append(f"baskets from {names[at]!r}")
+    # Under a name such as `items`, one cell lists the whole basket.
+    packed = of is not None and keys[of] in ("items", "products")
+    baskets: dict[str, list[str]] = {}
+    for row in table.rows():
+        if row.cells == header:
+            continue
+        cells = row.cells if of is None else row.padded(len(names))
+        if at >= len(cells) or not cells[at]:
+            raise at_line(row.line, "the basket's id is blank; complete or remove the line")
+        items = cells[:at] + cells[at + 1 :] if of is None else [cells[of]]
+        if packed:
+            items = [part.strip(" '\"") for part in re.split("[,;|]", items[0].strip("[]{}"))]
+        baskets.setdefault(tidy(cells[at]), []).extend(_items(items))
+    return Data(list(baskets.values()))
+
+
+def _slots(table: Table, top: int) -> Data:
+    """A basket on each row, under a header such as `Item 1, Item 2`."""
+    table.start_at(top)
+    table.describe("baskets, one a line,", True)
+    slots = [bool(_SLOT.fullmatch(key_of(name))) for name in table.head[0].cells]
+    rows = (compress(row.padded(len(slots)), slots) for row in table.rows(1))
+    return Data([_items([cell for cell in cells if cell != "NA"]) for cells in rows])
+
+
+def _id_columns(header: list[str]) -> int:
+    key = key_of(header[0])
+    return int(key in BOOKKEEPING or bool(_BASKET.fullmatch(key)))
+
+
+def _are_flags(table: Table, top: int) -> bool:
+    header, body = table.head[top].cells, table.head[top + 1 :]
+    skip = _id_columns(header)
+    words = {cell.lower() for row in body for cell in row.cells[skip:]}
+    fits = all(len(row.cells) <= len(header) <= row.span for row in body)
+    named = not {name.lower() for name in header} <= _PRESENT | _ABSENT
+    return fits and named and bool(words & _ABSENT) and words <= _PRESENT | _ABSENT
+
+
+def _flags(table: Table, top: int) -> Data:
+    """A column for each item, of 1 and 0 or the like."""
+    table.start_at(top)
+    table.describe("baskets, a column for each item,", True)
+    header = table.head[0].cells
+    skip = _id_columns(header)
+    items = [unguarded(tidy(name)) for name in header[skip:]]
+    baskets = []
+    for row in table.rows(1):
+        words = [cell.lower() for cell in row.padded(len(header))[skip:]]
+        if odd := set(words) - _PRESENT - _ABSENT:
+            raise at_line(row.line, f"{shown(min(odd))} is neither 1 nor 0; correct it")
+        baskets.append(list(compress(items, map(_PRESENT.__contains__, words))))
+    return Data(baskets, items)

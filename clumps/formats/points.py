@@ -1,0 +1,114 @@
+"""Points in text: a row for each. Columns of numbers are coordinates, and the rest attributes."""
+
+from typing import Any
+
+import numpy as np
+
+from clumps.formats.headers import BOOKKEEPING, column_place, head_column, holds_numbers, key_of
+from clumps.formats.kinds import Data, built
+from clumps.formats.names import tidy, unguarded
+from clumps.formats.numbers import MISSING, as_numbers, is_number
+from clumps.formats.request import Request, at_line, shown
+from clumps.formats.tables import Table
+from clumps.model.arrays import Floats
+from clumps.model.errors import InputError
+from clumps.model.graph import RelevanceGraph
+
+_NAMES = frozenset(("name", "node", "sample", "sampleid", *BOOKKEEPING))
+# Numbers under these names are an answer, and would give it away as a coordinate.
+_CLASSES = frozenset(("label", "labels", "class", "cluster", "clump", "group", "target", "species"))
+
+
+def read(request: Request) -> RelevanceGraph:
+    table = Table(request)
+    header = _header(table)
+    width = len(header) if header else table.width
+    names = header or [f"column {place + 1}" for place in range(width)]
+    naming, axes = _roles(table, names, header is not None)
+    rows = [row for row in table.rows(header is not None) if row.cells != header]
+    lines = [row.line for row in rows]
+    columns = list(zip(*(row.padded(width) for row in rows), strict=True)) or [()] * width
+    mark = table.decimal_mark(pair for i in axes for pair in zip(lines, columns[i], strict=True))
+
+    def coordinates(place: int) -> Floats:
+        def fault(row: int) -> InputError:
+            return at_line(
+                lines[row],
+                f"{shown(columns[place][row])} in {shown(names[place])} is not a finite number; "
+                "correct it, or choose the coordinates with columns=",
+            )
+
+        return as_numbers(columns[place], fault, mark)
+
+    points = np.column_stack(list(map(coordinates, axes)))
+    texts = {
+        place: [unguarded(tidy(cell)) for cell in columns[place]]
+        for place in range(width)
+        if place not in axes
+    }
+    if naming is None:
+        unique = (i for i, cells in texts.items() if all(cells) and len(set(cells)) == len(rows))
+        naming = next(unique, None)
+    nodes = list(map(str, range(len(rows)))) if naming is None else texts.pop(naming)
+    table.describe("points", header is not None)
+    request.notes.append(f"coordinates from {', '.join(names[place] for place in axes[:8])}")
+    request.notes[-1] += f" and {len(axes) - 8:,} more" if axes[8:] else ""
+    attributes = {names[i] or "row": [cell or None for cell in texts[i]] for i in texts}
+    return built(request, Data(points, nodes, attributes))
+
+
+def _header(table: Table) -> list[str] | None:
+    """Skip the titles, and give the names of the columns if the table has them."""
+    width = table.width
+    numeric = [holds_numbers(head_column(table, place)) for place in range(width)]
+
+    def is_point(place: int) -> bool:
+        cells = table.head[place].cells
+        words = (not is_number(c) and c.lower() not in MISSING for c in cells)
+        return len(cells) == width and not any(map(min, words, numeric))
+
+    first = next(filter(is_point, range(len(table.head))), min(1, len(table.head)))
+    above = table.head[first - 1].cells if first else []
+    asked = table.request.header
+    if asked is not False and len(above) >= max(width - 1, 1) and (width == 1 or above[1:]):
+        table.start_at(first - 1)
+    else:
+        table.start_at(first if first < len(table.head) else 0)
+        cells = table.head[0].cells if table.head else []
+        # pandas numbers the columns that have no names, and a first cell may be a name's name.
+        numbers = cells[1:] if cells[:1] == [""] else cells
+        counts = len(numbers) > 1 and numbers == list(map(str, range(len(numbers))))
+        body = (cell for row in table.head[1:] for cell in row.cells)
+        plain = counts and (numbers != cells or any("." in cell for cell in body))
+        if not cells or not (asked or (asked is None and (plain or not cells[0]))):
+            return None
+    header = table.head[0].cells
+    # R's write.table gives its row names no name.
+    return ["", *header] if len(header) == width - 1 else header
+
+
+def _roles(table: Table, names: list[str], header: bool) -> tuple[int | None, list[int]]:
+    """The place of the column of names, if the caller gives it, and those of the coordinates."""
+    options = table.request.options
+    naming: Any = options.pop("nodes", None)
+    naming = None if naming is None else column_place(naming, names, "nodes")
+    chosen = options.pop("columns", None)
+    if chosen is not None:
+        chosen = [chosen] if isinstance(chosen, str | int) else chosen
+        axes = [column_place(column, names, "columns") for column in chosen]
+    else:
+        axes = [
+            place
+            for place, name in enumerate(names)
+            if not (header and _is_no_coordinate(name))
+            and holds_numbers(head_column(table, place, header))
+        ]
+    axes = [place for place in axes if place != naming]
+    if not axes:
+        raise InputError("no column holds coordinates; name them with columns=, or give separator=")
+    return naming, axes
+
+
+def _is_no_coordinate(name: str) -> bool:
+    is_id = name.lower().endswith(("_id", " id", ".id")) or name.endswith(("ID", "Id"))
+    return is_id or key_of(name) in _NAMES | _CLASSES
