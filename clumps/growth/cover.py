@@ -35,7 +35,9 @@ MAX_MEMBERSHIPS_PER_NODE = 4
 _MAX_FAILURES = 3
 # A group with more covered nodes than this for each new one is a near-duplicate.
 _BORROWING = 10
-_SEED, _CLUMPS, _FRESH, _BOUND = range(4)
+# So is one that reads this many arcs for each that its new nodes have: it is lost among old hubs.
+_READING = 32
+_SEED, _CLUMPS, _FRESH, _BOUND, _WORK_ALLOWED = range(5)
 
 
 class _Store(NamedTuple):
@@ -61,7 +63,7 @@ class Cover:
             np.empty(2 * size, np.int32),
             self.covered,
             np.zeros(size, np.int32),
-            np.zeros(4, np.int64),
+            np.zeros(5, np.int64),
             min_size,
         )
 
@@ -119,6 +121,7 @@ def _grow_seeds(terms: Terms, group: Group, store: _Store, offsets: Longs, seeds
         if counts[SIZE] == 0:
             first, last = offsets[counters[_SEED]], offsets[counters[_SEED] + 1]
             counters[_FRESH] = counters[_BOUND] = 0
+            counters[_WORK_ALLOWED] = counts[WORK]
             partner = -1
             if last - first == 1:
                 partner = _partner(terms, group, store, seeds[first])
@@ -130,16 +133,16 @@ def _grow_seeds(terms: Terms, group: Group, store: _Store, offsets: Longs, seeds
             for place in range(first, last):
                 group.barred[seeds[place]] = False
             for place in range(first, last + (partner >= 0)):
-                node = int(seeds[place]) if place < last else partner
-                counters[_FRESH] += not store.covered[node]
-                add_member(terms, group, node)
+                _take(terms, group, store, int(seeds[place]) if place < last else partner)
         passes = meets(group.sums[WITHIN], group.sums[DIVISOR], terms.threshold)
         borrowed = counts[SIZE] - counters[_FRESH]
-        is_duplicate = borrowed > _BORROWING * counters[_FRESH] and not counters[_BOUND]
+        is_lost = counts[WORK] > counters[_WORK_ALLOWED] and borrowed > 0
+        is_duplicate = (is_lost or borrowed > _BORROWING * counters[_FRESH]) and not counters[
+            _BOUND
+        ]
         node = -1 if is_duplicate else next_admitted(terms, group)
         if node >= 0 and (passes or store.failures[node] < _MAX_FAILURES):
-            counters[_FRESH] += not store.covered[node]
-            add_member(terms, group, node)
+            _take(terms, group, store, node)
             continue
         is_kept = passes and counts[SIZE] >= store.min_size and not is_duplicate
         for place in range(counts[SIZE]):
@@ -153,6 +156,16 @@ def _grow_seeds(terms: Terms, group: Group, store: _Store, offsets: Longs, seeds
             store.offsets[counters[_CLUMPS]] = used + counts[SIZE]
         clear(group)
         counters[_SEED] += 1
+
+
+@kernel
+def _take(terms: Terms, group: Group, store: _Store, node: int) -> None:
+    if not store.covered[node]:
+        indptr = terms.pairs.indptr
+        mean_degree = indptr[-1] // len(store.covered) + 1
+        store.counters[_FRESH] += 1
+        store.counters[_WORK_ALLOWED] += _READING * (indptr[node + 1] - indptr[node] + mean_degree)
+    add_member(terms, group, node)
 
 
 @kernel

@@ -34,7 +34,7 @@ class Terms(NamedTuple):
     masses: Masses
     threshold: float
     by_member: bool
-    by_chance: bool
+    by_share: bool
     # Candidates are ranked by their relevance to the group times this.
     rank_scale: Floats
     # Each hub's arcs, strongest first; other nodes have none here.
@@ -93,7 +93,9 @@ def terms_of(graph: RelevanceGraph, rule: Rule, spare_hubs: bool) -> Terms:
     degrees = np.diff(pairs.indptr)
     linked = degrees > 0
     rank_scale = np.ones(len(graph))
-    if rule.per == "chance":
+    # Good's rule would spend a group's slack on hubs, and every group would end among them.
+    by_share = rule.per == "chance" or (spare_hubs and rule.admit == "group")
+    if by_share:
         np.divide(1, graph.strengths[0] + graph.strengths[1], out=rank_scale, where=linked)
     # Looking a hub up for each candidate pays once its row is this much longer than theirs.
     is_hub = (degrees > SEARCH_COST * len(pairs.data) / max(linked.sum(), 1)) & spare_hubs
@@ -104,7 +106,7 @@ def terms_of(graph: RelevanceGraph, rule: Rule, spare_hubs: bool) -> Terms:
         masses,
         rule.threshold,
         rule.admit == "member",
-        rule.per == "chance",
+        by_share,
         frozen(rank_scale),
         offsets_of(degrees * is_hub),
         arcs[np.lexsort((-pairs.data[arcs], hub_of_arc))],
@@ -183,11 +185,11 @@ def next_admitted(terms: Terms, group: Group) -> int:
                 terms, group, group.gain[node], terms.masses.out[node], terms.masses.into[node]
             ):
                 return int(node)
-            if not terms.by_chance:
+            if not terms.by_share:
                 # The rest bring less, for the same D.
                 break
             _take_from_heap(terms, group, node)
-        if terms.by_chance and not terms.by_member and counts[SIZE_AT_RETRY] < counts[SIZE]:
+        if terms.by_share and not terms.by_member and counts[SIZE_AT_RETRY] < counts[SIZE]:
             # Only here can a group come to afford a node that it refused.
             counts[SIZE_AT_RETRY] = counts[SIZE]
             counts[WORK] += counts[SEEN]
@@ -272,8 +274,8 @@ def _read_hubs(terms: Terms, group: Group, at_a_loss: bool) -> bool:
 def _offer(terms: Terms, group: Group, node: int) -> None:
     """Put a candidate in its place in the heap, after its gain has grown."""
     if group.place[node] == REFUSED:
-        # Under a member rule, a refused node needs more gain, and is offered again if it gets it.
-        if terms.by_member and not _wanted(
+        # A refused node is offered again when its gain grows, or the group may afford it.
+        if (terms.by_member or terms.by_share) and not _wanted(
             terms, group, group.gain[node], terms.masses.out[node], terms.masses.into[node]
         ):
             return
