@@ -29,10 +29,12 @@ from clumps.build.tables import (
     named_columns,
     value_at,
 )
+from clumps.model.arrays import Indices
 from clumps.model.errors import InputError, check_choice, whole_number
 from clumps.model.gate import check_size
 from clumps.model.graph import RelevanceGraph
 from clumps.model.nodes import checked_nodes, plain_values
+from clumps.model.running import worker_count
 
 BASKET_NAMES = ("basket", "transaction", "order", "invoice", "invoiceno", "receipt", "session")
 ITEM_NAMES = ("item", "product", "sku", "stockcode", "article")
@@ -63,7 +65,7 @@ def from_baskets(
             is P(j given i) and "count" the baskets shared; or "jaccard", "cosine", or "npmi"
             (the positive part of the normalised pointwise mutual information).
         min_count: the least number of baskets that a pair must share. The default is taken from
-            the data, is 1 below 1,000 baskets and at most 10, and is shown in the repr.
+            the data, is 1 below 1,000 baskets and at most 5, and is shown in the repr.
         neighbors: keep only this many of each item's strongest arcs.
         basket, item: the columns of a long table, if it has more than these two.
         nodes: the names of a matrix's columns; otherwise, items to keep though in no basket.
@@ -78,6 +80,7 @@ def from_baskets(
     check_choice("measure", measure, MEASURES)
     floor = None if min_count is None else whole_number("min_count", min_count)
     neighbors = None if neighbors is None else whole_number("neighbors", neighbors)
+    workers = worker_count(workers)
     tally: Tally
     if is_dask_frame(baskets):
         from clumps.build.cluster import baskets_on_cluster
@@ -108,9 +111,11 @@ def _incidence(baskets: Any, basket: Any, item: Any, nodes: Names) -> Items:
             raise InputError(f"basket= and item= name columns, and this is no table; {_SHAPES}")
         if sparse.issparse(baskets) or _is_array_of_flags(baskets):
             return _of_matrix(baskets, nodes)
+        _check_not_counts(baskets)
         return _of_lists(baskets, nodes)
     if not named and column_named("item", None, list(columns), ITEM_NAMES) is None:
         if isinstance(baskets, Mapping):
+            _check_not_columns(columns)
             return _of_lists(baskets, nodes)
         if columns and all(map(_holds_flags, columns.values())):
             flags = sparse.hstack([_sparse_column(c) for c in columns.values()])
@@ -118,7 +123,12 @@ def _incidence(baskets: Any, basket: Any, item: Any, nodes: Names) -> Items:
     basket, item = _long_columns(list(columns), basket, item)
     check_lengths({name: columns[name] for name in (basket, item)}, _SHAPES)
     (rows,), names = numbered({"basket": columns[basket]})
-    (items,), labels = with_nodes(*numbered({"item": columns[item]}), nodes)
+    contents = columns[item]
+    if len(contents) and isinstance(value_at(contents, 0), list | set | np.ndarray):
+        # A grouped table: each row holds a list of items.
+        lists = list(map(_items_of, plain_values(contents), plain_values(columns[basket])))
+        return _of_rows_of_items(rows, lists, names, nodes)
+    (items,), labels = with_nodes(*numbered({"item": contents}), nodes)
     return incidence_of(rows, items, names, len(labels)), labels
 
 
@@ -145,12 +155,43 @@ def _of_lists(baskets: Any, nodes: Names) -> Items:
     names = list(baskets.keys()) if hasattr(baskets, "keys") else range(len(lists))
     if not set(map(type, lists)) <= {list, tuple, set, frozenset}:
         lists = list(map(_items_of, lists, names))
-    rows = np.repeat(np.arange(len(lists), dtype=np.int32), list(map(len, lists)) or 0)
+    if lists and isinstance(next(iter(lists[0]), None), bool):
+        raise InputError(
+            f"basket {names[0]!r} holds True or False, not items; "
+            "give an incidence matrix as a numpy array, a frame or a sparse matrix"
+        )
+    return _of_rows_of_items(np.arange(len(lists), dtype=np.int32), lists, names, nodes)
+
+
+def _of_rows_of_items(rows: Indices, lists: list[Any], names: Sequence[Any], nodes: Names) -> Items:
+    """`rows` says which of the named baskets each list belongs to."""
+    rows = np.repeat(rows, list(map(len, lists)) or 0)
     try:
         (items,), labels = with_nodes(*numbered({"item": list(chain.from_iterable(lists))}), nodes)
     except BadLabel as error:
         raise InputError(f"basket {names[rows[error.row]]!r}: {error.fault}; drop it") from None
     return incidence_of(rows, items, names, len(labels)), labels
+
+
+def _check_not_columns(baskets: Mapping[Any, Any]) -> None:
+    """Two long lists under two names are far more often a long table than two baskets."""
+    parts = list(baskets.values())
+    if len(parts) == 2 and all(hasattr(p, "__getitem__") and not isinstance(p, str) for p in parts):
+        first = list(map(str, plain_values(parts[0])))
+        if len(parts[1]) == len(first) > len(set(first)):
+            raise InputError(
+                f"cannot tell whether {listed(list(baskets))} are two baskets or the columns of "
+                "a long table; name columns with basket= and item=, or give a list of baskets"
+            )
+
+
+def _check_not_counts(baskets: Any) -> None:
+    """Rows of quantities, mostly 0, would pass for baskets of the items 0, 1, 2, ..."""
+    if _is_array_of_numbers(baskets) and np.count_nonzero(baskets == 0) > len(baskets):
+        raise InputError(
+            "cannot tell whether this array holds quantities or the items' numbers; "
+            "give array > 0 for the first, or array.tolist() for the second"
+        )
 
 
 def _items_of(basket: Any, name: Hashable) -> list[Any]:
@@ -181,8 +222,11 @@ def _of_matrix(matrix: Any, nodes: Names) -> Items:
 
 
 def _is_array_of_flags(array: Any) -> bool:
-    numeric = isinstance(array, np.ndarray) and array.ndim == 2 and array.dtype.kind in "biuf"
-    return numeric and bool(((array == 0) | (array == 1)).all())
+    return _is_array_of_numbers(array) and bool(((array == 0) | (array == 1)).all())
+
+
+def _is_array_of_numbers(array: Any) -> bool:
+    return isinstance(array, np.ndarray) and array.ndim == 2 and array.dtype.kind in "biuf"
 
 
 def _holds_flags(column: Column) -> bool:

@@ -18,6 +18,7 @@ from clumps.model.compiled import kernel
 from clumps.model.errors import InputError
 from clumps.model.gate import check_size
 from clumps.model.graph import strongest_in_rows
+from clumps.model.memory import check_memory
 from clumps.model.running import in_threads, progress
 
 MEASURES = ("association", "conditional", "count", "jaccard", "cosine", "npmi")
@@ -25,10 +26,11 @@ MEASURES = ("association", "conditional", "count", "jaccard", "cosine", "npmi")
 MAX_BASKET = 20_000
 # Co-occurrences for one call of the kernel: a few milliseconds, and a few megabytes.
 _BLOCK_WORK = 1 << 20
-# A count of ten is known to within a third, which is enough to tell a strong pair from chance.
-_HIGHEST_FLOOR = 10
-_BASKETS_PER_STEP_OF_FLOOR = 1000
-_LEAST_SHARE_KEPT = 1 / 3
+# The usual least count for a test of association, and for words in a corpus.
+_HIGHEST_FLOOR = 5
+_FEWEST_BASKETS_FOR_A_FLOOR = 1000
+# The blocks, the matrix that joins them, and the graph's copy of that.
+_PEAK_BYTES_PER_ARC = 36
 
 
 class Incidence(NamedTuple):
@@ -112,18 +114,17 @@ def tally_in_memory(
 
 
 def default_floor(tally: Tally, totals: Totals) -> int:
-    """The highest floor, up to a cap set by the number of baskets, that the data can afford.
+    """The highest floor that the data can afford.
 
-    Rare items that met once by chance get huge association factors. But where most pairs meet
-    only once or twice, as coauthors do, those pairs are the data, and the floor must spare them.
+    Rare items that met once by chance get huge association factors, so such pairs go, unless they
+    are most of the co-occurrences, as among coauthors: then they are the data. A pair that met
+    twice is seldom chance, so a higher floor must keep nine tenths of the co-occurrences.
     """
-    cap = min(_HIGHEST_FLOOR, 1 + totals.baskets // _BASKETS_PER_STEP_OF_FLOOR)
-    if cap == 1:
+    if totals.baskets < _FEWEST_BASKETS_FOR_A_FLOOR:
         return 1
-    by_count = sum(tally(totals, 2, partial(_occurrences_by_count, cap)))
-    kept = np.cumsum(by_count[::-1])[::-1]
-    affordable = kept[2:] > _LEAST_SHARE_KEPT * totals.work.sum()
-    return 1 + int(np.count_nonzero(affordable))
+    by_count = sum(tally(totals, 2, _occurrences_by_count))
+    kept, total = np.cumsum(by_count[::-1])[::-1], totals.work.sum()
+    return 2 + int(np.count_nonzero(kept[3:] >= 0.9 * total)) if kept[2] > total / 2 else 1
 
 
 def pair_matrix(
@@ -135,12 +136,17 @@ def pair_matrix(
     for block in tally(totals, floor, finish):
         arcs += block.nnz
         check_size(len(totals.holding), arcs)
+        check_memory(
+            _PEAK_BYTES_PER_ARC * arcs,
+            f"the first {arcs:,} arcs between items",
+            "keep fewer with min_count= or neighbors=",
+        )
         blocks.append(block)
     return sparse.vstack(blocks, format="csr")
 
 
-def _occurrences_by_count(cap: int, counts: csr_array, first: int) -> Any:
-    return np.bincount(np.minimum(counts.data, cap), counts.data, cap + 1)
+def _occurrences_by_count(counts: csr_array, first: int) -> Any:
+    return np.bincount(np.minimum(counts.data, _HIGHEST_FLOOR), counts.data, _HIGHEST_FLOOR + 1)
 
 
 def _weighed(

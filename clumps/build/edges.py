@@ -23,6 +23,7 @@ from clumps.model.arrays import Floats
 from clumps.model.errors import InputError, check_choice
 from clumps.model.gate import check_size
 from clumps.model.graph import RelevanceGraph
+from clumps.model.running import worker_count
 from clumps.model.weights import AUTO, resolve_weight
 
 SOURCE_NAMES = ("source", "from", "src", "origin", "sender", "citing", "fromnode", "sourcenode")
@@ -47,11 +48,13 @@ def from_edges(
     """A graph with an arc for each row of a table, or for each tuple `(a, b)` or `(a, b, weight)`.
 
     Args:
-        table: a pandas, polars, Arrow or Dask table, a dict of columns, or tuples.
+        table: a pandas, polars, Arrow or Dask table, a dict of columns, a dict from pairs to
+            weights, or tuples.
         source, target: the columns of the ends, by name or by place from 0. By default those
             with a usual name (`source`, `from`, `target`, `to`, ...), else the first two.
-        weight: by default the column `weight` in any case, else `value`, `count` or `score`, else
-            the third of three unnamed columns. With `None` every row weighs 1.
+        weight: by default the column `weight` in any case, else one with a plain name such as
+            `value`, `count` or `score`, else the third of three unnamed columns.
+            With `None` every row weighs 1.
         directed: if False, each row is two arcs of its full weight, and a-b and b-a at the same
             weight are one edge listed from both ends.
         repeats: how the weights of a repeated arc combine: "sum", "max", "min" or "mean".
@@ -65,6 +68,7 @@ def from_edges(
     check_choice("repeats", repeats, REPEATS)
     if directed not in (True, False):
         raise InputError(f"directed must be True or False; got {directed!r}")
+    workers = worker_count(workers)
     if is_dask_frame(table):
         from clumps.build.cluster import edges_on_cluster
 
@@ -72,6 +76,8 @@ def from_edges(
         matrix, labels = edges_on_cluster(table, names, directed, repeats, nodes)
         return RelevanceGraph(matrix, labels, directed=directed)
     columns = named_columns(table)
+    if columns and all(isinstance(pair, tuple) for pair in columns) and isinstance(table, Mapping):
+        table, columns = [(*pair, count) for pair, count in table.items()], None
     if columns is None:
         columns = _columns_of_rows(table, weight)
     check_lengths(columns, _SHAPES)
@@ -104,6 +110,12 @@ def _chosen(columns: Mapping[Any, Column], source: Any, target: Any, weight: Any
     names = list(columns)
     if len(names) < 2:
         raise InputError(f"edges need two columns, and there is only {listed(names)}; {_SHAPES}")
+    if isinstance(weight, bool) or not all(
+        isinstance(n, Hashable) for n in (source, target, weight)
+    ):
+        raise InputError(
+            f"source=, target= and weight= each name one of the columns {listed(names)}"
+        )
     if weight not in (None, AUTO) and (isinstance(weight, int) or weight in names):
         weight = column_named("weight", weight, names, ())
     free = [name for name in names if name not in (source, target, weight)]

@@ -35,7 +35,8 @@ def named_columns(table: Any) -> dict[Any, Column] | None:
         table = table.collect()
     if is_of(table, "pandas", "DataFrame") or is_of(table, "polars", "DataFrame"):
         names = list(table.columns)
-    elif isinstance(table, Mapping):
+    # SciPy's DOK matrices are dicts too.
+    elif isinstance(table, Mapping) and not hasattr(table, "tocsr"):
         return dict(table)
     elif isinstance(table, np.ndarray) and table.dtype.names:
         names = list(table.dtype.names)
@@ -86,6 +87,8 @@ def listed(names: Sequence[Any]) -> str:
 def plain_column(column: Column) -> Column:
     """A column as Arrow text, a numpy array of numbers, or else a list. A gap makes it a list."""
     if is_of(column, "pandas", "Series", "Index"):
+        if column.dtype.name == "category" and not column.hasnans:
+            column = column.dtype.categories.take(column.array.codes)
         if isinstance(column.dtype, np.dtype) or column.dtype.kind in "biuf":
             numbers = column.dtype.kind in "biuf" and not column.hasnans
             return column.to_numpy() if numbers else column.tolist()

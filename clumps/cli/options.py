@@ -41,7 +41,8 @@ def choice(words: str) -> "click.Choice[str]":
 
 
 def _option(*names: str, **settings: Any) -> click.Option:
-    return click.Option(list(names), **{"default": None, **settings})
+    """An option that is None unless it is given, even if it is a flag."""
+    return click.Option(list(names), default=None, **settings)
 
 
 def _neighbors(context: click.Context, option: click.Parameter, value: str | None) -> Any:

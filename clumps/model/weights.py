@@ -7,7 +7,7 @@ from clumps.model.errors import InputError
 
 # The default of every `weight=` argument. `None` is taken: it means unweighted.
 AUTO = "auto"
-_PLAIN_NAMES = ("value", "count", "score")
+_PLAIN_NAMES = ("weights", "relevance", "value", "count", "score", "similarity")
 
 
 def resolve_weight(weight: Any, names: Sequence[Any], numeric: Collection[Any] = ()) -> Any:
