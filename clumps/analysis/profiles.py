@@ -20,6 +20,7 @@ from clumps.model.rule import Rule, as_rule
 from clumps.model.running import progress
 
 _STEPS = 16
+_WARP = 1.6
 # The most that the default thresholds reach below and above the chosen one.
 _REACH_BELOW, _REACH_ABOVE = 16, 64
 
@@ -151,8 +152,11 @@ def thresholds_around(graph: RelevanceGraph, rule: Rule, steps: int = _STEPS) ->
     if chosen > high:
         low = min(low, high / spread)
     high = min(max(high, chosen) * spread**0.1, chosen * _REACH_ABOVE)
-    values = np.geomspace(low, high, steps)
-    values = np.delete(values, np.abs(np.log(values / chosen)).argmin())
+    # Steps are finest near the chosen threshold.
+    below, above = np.log([chosen / low, high / chosen]) ** (1 / _WARP)
+    places = np.linspace(-below, above, steps)
+    places = np.delete(places, np.abs(places).argmin())
+    values = chosen * np.exp(np.sign(places) * np.abs(places) ** _WARP)
     return sorted({chosen, *(float(f"{value:.3g}") for value in values)})
 
 

@@ -12,6 +12,7 @@ from scipy.sparse import csc_array
 
 from clumps.model.arithmetic import Measures, measure
 from clumps.model.arrays import Floats, Indices, Longs, frozen, offsets_of, spans
+from clumps.model.distances import DistanceGraph, row_origins
 from clumps.model.errors import InputError, import_extra, whole_number
 from clumps.model.foreign import GraphLike, as_graph
 from clumps.model.graph import RelevanceGraph
@@ -124,6 +125,8 @@ class Clumping(Sequence[frozenset[Hashable]]):
 
     @cached_property
     def measures(self) -> Measures:
+        if isinstance(self.graph, DistanceGraph) and self.per == "pair":
+            return _measure_all_pairs(self.graph, self.offsets, self.members)
         return measure(self.graph.pairs, self.graph.masses(self.per), self.offsets, self.members)
 
     @cached_property
@@ -291,6 +294,21 @@ class Clumping(Sequence[frozenset[Hashable]]):
 
     def _names(self, rows: NDArray[Any]) -> list[Hashable]:
         return list(map(self.graph.nodes.__getitem__, rows.tolist()))
+
+
+def _measure_all_pairs(graph: DistanceGraph, offsets: Longs, members: Indices) -> Measures:
+    """From the distances, since the arcs of all pairs would take three times their memory."""
+    sizes, brought = np.diff(offsets), np.zeros(len(members))
+    origins = row_origins(len(graph), members)
+    for place, end in enumerate(np.repeat(offsets[1:], sizes).tolist()):
+        node, later = members[place], members[place + 1 : end]
+        if graph.symmetric:
+            links = 2 * (graph.ceiling - graph.distances[origins[place] + later])
+        else:
+            links = 2 * graph.ceiling - graph.distances[node, later] - graph.distances[later, node]
+        brought[place] += links.sum()
+        brought[place + 1 : end] += links
+    return Measures(np.add.reduceat(brought, offsets[:-1]) / 2, sizes * (sizes - 1.0), brought)
 
 
 def _numbered(graph: RelevanceGraph, labels: Any) -> tuple[Indices, int]:

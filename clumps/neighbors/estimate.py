@@ -72,6 +72,17 @@ class KEstimate:
         """k and the starting centres, as in `KMeans(**estimate.kmeans_options(X)).fit(X)`."""
         return {"n_clusters": self.k, "init": self.centers(points), "n_init": 1}
 
+    def plot(self, ax: Any = None) -> Any:
+        """Draw the candidates and their scores, and return the matplotlib axes."""
+        from clumps.views.curves import plot_candidates
+
+        return plot_candidates(self, ax)
+
+    def _repr_html_(self) -> str:
+        from clumps.views.html import estimate_html
+
+        return estimate_html(self)
+
     def __repr__(self) -> str:
         facts = [f"k = {self.k:,} by {self.method}"]
         if strays := len(self.clumping.graph) - len(self.clumping.members):

@@ -17,7 +17,7 @@ from clumps.views.text import counted, listed, number
 ROWS = 60
 _ROW_HEIGHT = 11
 # Levels that span more than this factor get a logarithmic axis.
-_WIDE_RANGE = 200
+_WIDE_RANGE = 100
 
 
 class _Branch(NamedTuple):
@@ -56,10 +56,13 @@ def plot_dendrogram(
     ax.add_collection(LineCollection(lines, colors=colours, linewidths=1.2))
     fills = [patch.colour for patch in picture.patches]
     wedges = [patch.corners for patch in picture.patches]
-    ax.add_collection(PolyCollection(wedges, facecolors=fills, edgecolors=fills, alpha=0.5))
+    tints = [(fill, 0.35) for fill in fills]
+    ax.add_collection(PolyCollection(wedges, facecolors=tints, edgecolors=fills, linewidths=0.7))
     ax.set_xscale("log" if picture.logarithmic else "linear")
     ax.set(xlim=(picture.root, picture.tips), ylim=(max(len(picture.names), 1), -1))
     ax.set_xlabel(picture.unit)
+    if not picture.logarithmic:
+        ax.locator_params(axis="x", nbins=6)
     ax.yaxis.tick_right()
     ax.set_yticks(range(len(picture.names)), picture.names, fontsize=8, **literal())
     ax.tick_params(axis="y", length=0)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from clumps.analysis.profiles import Profile
     from clumps.model.explanation import Explanation
     from clumps.model.tree import Tree
+    from clumps.neighbors.estimate import KEstimate
 
 ROWS = 10
 _NAMES = 8
@@ -58,8 +59,12 @@ def card(title: str, remark: str, body: str, left_out: int = 0) -> str:
     """A bold title, a remark, a table, and the number of its rows that are not shown."""
     more = f"<small>and {left_out:,} more</small>" if left_out > 0 else ""
     head = f"<b>{escape(title)}</b><br><small>{escape(remark)}</small>"
-    # The classes keep a notebook from reading "$" in a name as mathematics.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{head}{body}{more}</div>'
+    return plain(head + body + more)
+
+
+def plain(content: str) -> str:
+    """Keep a notebook from reading "$" in a name as mathematics."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
 
 
 def swatch(clump: int) -> Markup:
@@ -142,6 +147,16 @@ def merge_table(tree: Tree) -> str:
 def tree_html(tree: Tree) -> str:
     remark = "the last merges" if len(tree.merges) else "no merges"
     return card(tree_headline(tree), remark, merge_table(tree), len(tree.merges) - ROWS)
+
+
+def estimate_headline(estimate: KEstimate) -> str:
+    return f"k = {estimate.k:,}, by the {estimate.method} method"
+
+
+def estimate_html(estimate: KEstimate) -> str:
+    levels = [] if estimate.score is None else [(estimate.k, estimate.score), *estimate.candidates]
+    body = table(("k", "score"), levels[:ROWS])
+    return card(estimate_headline(estimate), headline(estimate.clumping), body, len(levels) - ROWS)
 
 
 def explanation_html(explanation: Explanation) -> str:

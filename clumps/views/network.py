@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.spatial import ConvexHull
+from scipy.spatial.distance import cdist
 
 from clumps.analysis.profiles import default_clumps
 from clumps.model.arrays import Flags, Floats, Longs, Rows
@@ -14,7 +15,18 @@ from clumps.model.distances import DistanceGraph
 from clumps.model.graph import RelevanceGraph, strongest_in_rows
 from clumps.views.canvas import axes_for, draw_scene, set_headings, size_of
 from clumps.views.layout import fitted, gathered, packed, separated, stress_layout, uncovered
-from clumps.views.scene import INK, LINE, Dot, Label, Patch, Scene, Stroke, colour_of, text_width
+from clumps.views.scene import (
+    GREY,
+    INK,
+    LINE,
+    Dot,
+    Label,
+    Patch,
+    Scene,
+    Stroke,
+    colour_of,
+    text_width,
+)
 from clumps.views.selection import chosen
 from clumps.views.text import counted, headline, rule_text, shown
 
@@ -22,7 +34,7 @@ from clumps.views.text import counted, headline, rule_text, shown
 MAX_NODES = 400
 MAX_CLUMPS = 48
 _ARCS_PER_NODE = 3
-_FEW_ARCS = 300
+_FEW_LINES = 260
 _NAME_LENGTH = 24
 # The share of the canvas that names may take and still find room.
 _INKED_SHARE = 0.42
@@ -67,12 +79,12 @@ class Network:
             self.title = f"{counted(len(result), 'node')}, {counted(result.arc_count, 'arc')}"
         self._found, self._named = found, names
         self._notes = [rule_text(found.rule).capitalize()] if found.rule else []
-        self._clumps, self._rows = chosen(found, clumps, around)
+        self._clumps, self.rows = chosen(found, clumps, around)
         if len(self._clumps) < len(found):
             self.title = f"{len(self._clumps):,} of {counted(len(found), 'clump')}"
         if around is not None:
             self.title += f", around {shown(around, 40)}"
-        self._of_clumps = len(self._rows) > MAX_NODES and len(self._clumps) > 1
+        self._of_clumps = len(self.rows) > MAX_NODES and len(self._clumps) > 1
         if self._of_clumps:
             self._take_clumps()
         else:
@@ -83,7 +95,7 @@ class Network:
         return "".join(f"{note}. " for note in self._notes).rstrip()
 
     def natural_size(self) -> tuple[float, float]:
-        crowd = 6 * len(self._clumps) if self._of_clumps else len(self._rows)
+        crowd = 6 * len(self._clumps) if self._of_clumps else len(self.rows)
         width = float(np.clip(380 + 36 * np.sqrt(crowd), 460, 860))
         return width, 0.72 * width
 
@@ -91,24 +103,24 @@ class Network:
         scene = Scene(width, height, self.title, self.caption)
         if self._of_clumps:
             self._draw_clumps(scene)
-        elif len(self._rows):
+        elif len(self.rows):
             self._draw_nodes(scene)
         return scene
 
     def _take_nodes(self) -> None:
         found, graph = self._found, self._found.graph
-        if len(self._rows) > MAX_NODES:
+        if len(self.rows) > MAX_NODES:
             if len(self._clumps):
-                self._rows = graph.indices(found.leaders(int(self._clumps[0]), MAX_NODES))
-                self._notes.append(f"Only the {len(self._rows)} strongest members are drawn")
+                self.rows = graph.indices(found.leaders(int(self._clumps[0]), MAX_NODES))
+                self._notes.append(f"Only the {len(self.rows)} strongest members are drawn")
             else:
-                self._rows = self._rows[:MAX_NODES]
+                self.rows = self.rows[:MAX_NODES]
                 self._notes.append(f"Only the first {MAX_NODES} nodes are drawn")
-        part = graph.subgraph(graph.nodes[row] for row in self._rows.tolist())
+        part = graph.subgraph(graph.nodes[row] for row in self.rows.tolist())
         self._take_arcs(part.arcs, part.directed, "node")
         self._weights = part.strengths[0] + part.strengths[1]
         # For each node its clumps, and its place among the members of the one where it leads most.
-        self._held: list[tuple[int, ...]] = [() for _ in self._rows]
+        self._held: list[tuple[int, ...]] = [() for _ in self.rows]
         self._ranks = np.full(len(part), float(len(part)))
         for clump in self._clumps.tolist():
             members = [part.index(node) for node in found.leaders(clump, MAX_NODES)]
@@ -138,7 +150,8 @@ class Network:
     def _take_arcs(self, arcs: Rows, directed: bool, noun: str) -> None:
         """Keep the arcs that can be drawn: all of a few, or else each node's strongest."""
         self._directed = directed
-        if len(arcs.data) > max(_FEW_ARCS if noun == "node" else 0, _ARCS_PER_NODE * arcs.size):
+        few = _FEW_LINES * (1 if directed else 2) if noun == "node" else 0
+        if len(arcs.data) > max(few, _ARCS_PER_NODE * arcs.size):
             arcs = strongest_in_rows(arcs, _ARCS_PER_NODE)
             self._notes.append(f"Lines are each {noun}'s {_ARCS_PER_NODE} strongest arcs")
         if not directed:
@@ -146,13 +159,13 @@ class Network:
         self._arcs = arcs
 
     def _draw_nodes(self, scene: Scene) -> None:
-        count, room = len(self._rows), scene.width * scene.height
+        count, room = len(self.rows), scene.width * scene.height
         size = float(np.clip(np.sqrt(room / count) / 7.5, 6.5, 10))
         weights = self._weights / (self._weights.max() or 1)
         radii = np.clip(np.sqrt(room / count) / 13, 2, 7) * (0.65 + 0.55 * np.sqrt(weights))
         shared = np.array([len(held) > 1 for held in self._held])
         radii[shared] *= 1.4
-        full = [shown(self._found.graph.nodes[row]) for row in self._rows.tolist()]
+        full = [shown(self._found.graph.nodes[row]) for row in self.rows.tolist()]
         texts = [shown(name, _NAME_LENGTH) for name in full]
         widths = np.array([text_width(text, size) for text in texts]) * (
             1 + 0.15 * (self._ranks == 0)
@@ -168,8 +181,9 @@ class Network:
         self._add_outlines(scene, boxes, halves)
         primary = np.array([held[0] if held else -1 for held in self._held])
         self._add_arcs(scene, places, radii, self._inside(), primary, 1.8)
+        alone = GREY if len(self._clumps) else LINE
         for (x, y), radius, held, name in zip(places, radii, self._held, full, strict=True):
-            scene.dots.append(Dot(x, y, radius, tuple(map(colour_of, held or (-1,))), name))
+            scene.dots.append(Dot(x, y, radius, tuple(map(colour_of, held)) or (alone,), name))
         for node in order[named[order]].tolist():
             (x, y), drop = places[node], radii[node] + 0.65 * size
             scene.labels.append(Label(x, y - drop, texts[node], size, bold=self._ranks[node] == 0))
@@ -197,19 +211,25 @@ class Network:
             ]
             home_of = np.array([homes.setdefault(key, len(homes)) for key in keys])
             areas = 4 * halves.prod(axis=1)
-            points = gathered(points, home_of, areas, 0.8 * float(np.sqrt(areas.mean())))
+            points = gathered(points, home_of, areas, 1.1 * float(np.sqrt(areas.mean())))
         return fitted(points, halves + 10, scene.width, scene.height)
 
     def _add_outlines(self, scene: Scene, boxes: Floats, halves: Floats) -> None:
-        """A tinted patch behind each clump, with its number on top."""
+        """A tinted patch behind each clump, with its number on the rim."""
         for clump in self._clumps.tolist():
             inside = [clump in held for held in self._held]
             rims = (boxes[inside, None] + (halves[inside, None] + 3) * _CIRCLE).reshape(-1, 2)
             outline = rims[ConvexHull(rims).vertices]
             scene.patches.append(Patch(outline, colour_of(clump), 0.13))
-            x, y = outline[outline[:, 1].argmax()]
-            top = min(y + 3, scene.height - 5)
-            scene.labels.append(Label(x, top, f"#{clump}", 8, colour_of(clump), bold=True))
+            # The number goes where the outline is far from other clumps' nodes and numbers.
+            foreign = [held != (clump,) for held in self._held]
+            taken = np.vstack([boxes[foreign], *(label[:2] for label in scene.labels)])
+            room = cdist(outline, taken).min(axis=1, initial=60)
+            spot = outline[(room + 0.05 * outline[:, 1]).argmax()]
+            away = spot - boxes[inside].mean(axis=0)
+            spot = spot + [7, 3] * away / np.hypot(*away)
+            x, y = np.clip(spot, [9, 5], [scene.width - 9, scene.height - 5])
+            scene.labels.append(Label(x, y, f"#{clump}", 8, colour_of(clump), bold=True))
 
     def _draw_clumps(self, scene: Scene) -> None:
         found, clumps, room = self._found, self._clumps.tolist(), scene.width * scene.height
@@ -256,6 +276,7 @@ class Network:
         """Lines from rim to rim, coloured within a clump, with a head where there is direction."""
         sources, targets = self._arcs.sources(), self._arcs.indices
         shares = _shares(self._arcs.data)
+        faint = float(np.clip(4 / np.sqrt(np.count_nonzero(~inside) + 1), 0.2, 0.45))
         for a, b, share, within in zip(sources, targets, shares, inside, strict=True):
             along = (places[b] - places[a]) / (np.hypot(*(places[b] - places[a])) or 1)
             across = np.array([along[1], -along[0]])
@@ -265,7 +286,7 @@ class Network:
             start, end = places[a] + along * radii[a] + shift, places[b] - along * radii[b] + shift
             owner = a if not within or len(self._held[a]) == 1 else b
             colour = colour_of(int(clumps[owner])) if within else LINE
-            opacity = 0.6 if within else 0.3
+            opacity = 0.6 if within else faint
             if self._directed:
                 tip, end = end, end - along * (4.5 + 1.5 * width)
                 wing = across * (1.5 + 0.7 * width)

@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Hashable, Sequence
 from html import escape
 from importlib.resources import files
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,7 @@ def _members(result: RelevanceGraph | Clumping) -> str:
     figures = result.measures.clumpiness().tolist()
     rows: list[tuple[Any, ...]] = [
         (html.swatch(clump), end - start, figures[clump], _names(nodes[start:end]))
-        for clump, (start, end) in enumerate(zip(offsets, offsets[1:], strict=False))
+        for clump, (start, end) in enumerate(pairwise(offsets))
     ]
     if alone := int(np.count_nonzero(result.memberships == 0)):
         rows.append(("none", alone, None, _names(nodes[offsets[-1] :])))

@@ -45,6 +45,12 @@ def rule_text(rule: Rule) -> str:
     return f"threshold {number(rule.threshold)} per {rule.per}, {rule.admit} rule, {overlap}"
 
 
+def tag(clumping: Clumping, clump: int) -> str:
+    """A clump's number and its strongest member, unless that would be a second bare number."""
+    leader = clumping.leaders(clump, 1)[0]
+    return f"#{clump}" if isinstance(leader, int) else f"#{clump} {shown(leader, 20)}"
+
+
 def headline(clumping: Clumping) -> str:
     assigned = int((clumping.memberships > 0).sum())
     shared = int((clumping.memberships > 1).sum())
