@@ -6,6 +6,7 @@ import numpy as np
 
 from clumps.ants.loads import INTO, OUT, Loads, share_of, yardstick
 from clumps.ants.trails import Trails, forget, scent
+from clumps.growth.refinement import shares_together
 from clumps.model.arithmetic import TOLERANCE, Masses, divisor_between
 from clumps.model.arrays import Floats, Indices, Rows
 from clumps.model.compiled import kernel
@@ -16,11 +17,7 @@ from clumps.model.running import SLICE_ARCS
 
 def agreed_pairs(pairs: Rows, outcomes: list[Indices]) -> Rows:
     """Each relevance times the share of the outcomes that give its two ends one label."""
-    together = np.zeros(len(pairs.data), np.min_scalar_type(len(outcomes)))
-    degrees = np.diff(pairs.indptr)
-    for labels in outcomes:
-        together += np.repeat(labels, degrees) == labels[pairs.indices]
-    weights = pairs.data * (together / len(outcomes))
+    weights = pairs.data * shares_together(pairs, outcomes)
     return pairs._replace(data=weights).where(weights > 0)
 
 

@@ -19,7 +19,7 @@ from clumps.model.graph import RelevanceGraph
 from clumps.model.grouping import root_of, roots_of
 from clumps.model.running import SLICE_ARCS, progress
 
-# The constants are the best of a coordinate search on blobs, iris, wine and digits.
+# Raising or lowering any one of k1, k2, the good fit and the room gives worse heaps on the whole.
 _K1, _K2 = 0.1, 0.3
 # The fit of a node amid others that are as like it as its average friend.
 _GOOD_FIT = 0.6

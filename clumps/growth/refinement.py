@@ -1,14 +1,76 @@
 """Iterative refinement: relevance redefined by success in clumping."""
 
+import math
+from functools import partial
+
 import numpy as np
 
 from clumps.growth.choice import choose_rule
 from clumps.growth.search import partition
-from clumps.model.errors import InputError
+from clumps.model.arrays import Floats, Indices, Rows
+from clumps.model.errors import InputError, whole_number
 from clumps.model.foreign import GraphLike, as_graph
 from clumps.model.graph import RelevanceGraph
+from clumps.model.running import SLICE_ARCS, in_threads, progress, worker_count
 
 Seed = int | np.random.Generator | np.random.SeedSequence | None
+
+MAX_ROUNDS = 1000
+_SEARCHES = 16
+# What an arc keeps if its ends never clump together. With none, a mistake could never be undone.
+_FLOOR = 0.2
+# The first of several rounds raises the threshold by this factor. Where the groups are faint,
+# their cores are found more reliably than the whole.
+_FIRST_RISE = math.sqrt(2)
+
+
+def refine(
+    graph: GraphLike, rounds: int = 2, rng: Seed = 0, *, workers: int | None = None
+) -> RelevanceGraph:
+    """The graph with each arc reweighted by how reliably its ends clump together.
+
+    A round partitions the last round's graph 16 times, visiting the nodes in random orders. An arc
+    keeps its original relevance if its ends were always together, and a fifth of it if they never
+    were. This helps where groups are faint. It sharpens noise as well, so judge the clumps found
+    afterwards by their clumpiness in the original graph.
+
+    >>> import networkx as nx
+    >>> refined = refine(nx.barbell_graph(5, 0))
+    >>> refined.relevance(0, 1), refined.relevance(4, 5)
+    (1.0, 0.2)
+    """
+    graph = refined = as_graph(graph)
+    rounds, threads = whole_number("rounds", rounds, least=0), worker_count(workers)
+    if rounds > MAX_ROUNDS:
+        raise InputError(f"rounds must be at most {MAX_ROUNDS:,}; two or three are plenty")
+    streams, rows = generators(rng, _SEARCHES), graph.rows
+    threshold = choose_rule(graph).threshold
+    if len(rows.data) > SLICE_ARCS // 2:
+        # Ctrl-C cannot reach a search on another thread, and these are too long to wait for.
+        threads = 1
+    with progress("refining", rounds * _SEARCHES) as advance:
+        for turn in range(rounds):
+            level = threshold * (_FIRST_RISE if turn == 0 and rounds > 1 else 1)
+            outcomes = []
+            for labels in in_threads(partial(_search, refined, level), streams, threads):
+                outcomes.append(labels)
+                advance(1)
+            weights = rows.data * (_FLOOR + (1 - _FLOOR) * shares_together(rows, outcomes))
+            refined = graph.with_matrix(rows._replace(data=weights).to_matrix(), graph.directed)
+    return refined
+
+
+def _search(graph: RelevanceGraph, threshold: float, generator: np.random.Generator) -> Indices:
+    return partition(graph, threshold, rng=generator)
+
+
+def shares_together(rows: Rows, outcomes: list[Indices]) -> Floats:
+    """For each entry, the share of the outcomes that give its two ends one label."""
+    together = np.zeros(len(rows.data), np.min_scalar_type(len(outcomes)))
+    degrees = np.diff(rows.indptr)
+    for labels in outcomes:
+        together += np.repeat(labels, degrees) == labels[rows.indices]
+    return together / len(outcomes)
 
 
 def generators(rng: Seed, count: int) -> list[np.random.Generator]:
@@ -20,16 +82,3 @@ def generators(rng: Seed, count: int) -> list[np.random.Generator]:
             f"rng must be a whole number of at least 0, a numpy Generator or None; got {rng!r}"
         ) from None
     return [np.random.default_rng([*entropy, stream]) for stream in range(count)]
-
-
-def refine(graph: GraphLike, rounds: int = 3, rng: int = 0) -> RelevanceGraph:
-    """The graph with each arc reweighted by how reliably its ends clump together."""
-    graph = refined = as_graph(graph)
-    generator, rows = np.random.default_rng(rng), graph.rows
-    threshold = choose_rule(graph).threshold
-    for _ in range(rounds):
-        runs = [partition(refined, threshold, rng=generator) for _ in range(8)]
-        shares = np.mean([labels[rows.sources()] == labels[rows.indices] for labels in runs], 0)
-        weights = rows.data * (0.1 + 0.9 * shares)
-        refined = graph.with_matrix(rows._replace(data=weights).to_matrix(), graph.directed)
-    return refined
