@@ -8,9 +8,9 @@ import numpy as np
 from clumps.ants.colony import Colony, Setting
 from clumps.ants.consensus import agreed_pairs, confidence
 from clumps.ants.result import AntClumping
-from clumps.ants.threshold import threshold_of_distances
 from clumps.ants.walking import LOOKUPS, STEPS
 from clumps.growth.choice import choose_rule
+from clumps.growth.gaps import threshold_of_distances
 from clumps.growth.refinement import Seed, generators
 from clumps.model.distances import DistanceGraph
 from clumps.model.errors import InputError, check_choice, whole_number
@@ -108,7 +108,7 @@ def ant_agglomeration(
 
 def _default_rule(graph: RelevanceGraph) -> Rule:
     if isinstance(graph, DistanceGraph):
-        return Rule(threshold_of_distances(graph), "pair", "member", overlap=False)
+        return Rule(threshold_of_distances(graph)[0], "pair", "member", overlap=False)
     return choose_rule(graph)
 
 

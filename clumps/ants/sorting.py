@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from clumps.ants.result import AntClumping, Frame, Recorder, without_loners
-from clumps.ants.threshold import threshold_of_distances
 from clumps.ants.torus import Torus, wrapped
 from clumps.ants.walking import LOOKUPS, STEPS, Walk, look_up, uniform
+from clumps.growth.gaps import threshold_of_distances
 from clumps.growth.refinement import Seed, generators
 from clumps.model.arithmetic import lowered
 from clumps.model.arrays import Floats, Indices, Rows
@@ -120,7 +120,7 @@ def ant_sorting(
 
 def _likeness(graph: RelevanceGraph) -> Likeness:
     if isinstance(graph, DistanceGraph):
-        neutral = lowered(threshold_of_distances(graph))
+        neutral = lowered(threshold_of_distances(graph)[0])
     else:
         neutral = graph.strengths[2] / max(len(graph), 1) ** 2
     liked = graph.pairs.where(graph.pairs.data > neutral)

@@ -16,18 +16,25 @@ from clumps.model.foreign import GraphLike, as_graph
 from clumps.model.graph import RelevanceGraph
 from clumps.model.grouping import connected_parts, members_by_label, renumbered
 from clumps.model.rule import Rule, as_rule
-from clumps.model.running import progress
+from clumps.model.running import progress, worker_count
 
 _Advance = Callable[[int], None]
 
 
-def find(graph: GraphLike, rule: Rule | float | None = None, min_size: int = 2) -> Clumping:
+def find(
+    graph: GraphLike,
+    rule: Rule | float | None = None,
+    min_size: int = 2,
+    *,
+    workers: int | None = None,
+) -> Clumping:
     """All the clumps of a graph, under a rule or else under `choose_rule(graph)`.
 
     Each clump is connected, meets the threshold and is complete: against all nodes if the rule
     allows overlap, and otherwise against the unassigned ones. None lies inside another, and there
     are at most as many as nodes. With `min_size=2`, no two unassigned nodes would together meet
     the threshold. A lone node has a clumpiness of 0, so it is never a clump.
+    `workers` threads share the choice of a rule.
 
     >>> import networkx as nx
     >>> [sorted(clump) for clump in find(nx.barbell_graph(4, 0))]
@@ -37,7 +44,8 @@ def find(graph: GraphLike, rule: Rule | float | None = None, min_size: int = 2) 
     """
     graph = as_graph(graph)
     min_size = max(whole_number("min_size", min_size), 2)
-    rule = choose_rule(graph) if rule is None else as_rule(rule)
+    workers = worker_count(workers)
+    rule = choose_rule(graph, workers=workers) if rule is None else as_rule(rule)
     with progress("growing") as advance:
         return (_overlapping if rule.overlap else _disjoint)(graph, rule, min_size, advance)
 

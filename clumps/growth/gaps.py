@@ -1,4 +1,4 @@
-"""The threshold that ants use on dissimilarities, when they are given none."""
+"""A threshold for dissimilarities, from the gaps between them."""
 
 import numpy as np
 
@@ -13,8 +13,9 @@ _CLEAR_GAP = 1.5
 _LEAST_SHARE = 0.02
 
 
-def threshold_of_distances(graph: DistanceGraph) -> float:
-    """A mean relevance that parts the pairs inside groups from those between groups.
+def threshold_of_distances(graph: DistanceGraph) -> tuple[float, bool]:
+    """A mean relevance that parts the pairs inside groups from those between groups, and
+    whether it lies in a clear gap.
 
     Chance is a poor yardstick here: beside one distant group, all the others seem to be one. So
     this cuts the average linkage of a sample, where relevance correlates best with being in one
@@ -24,7 +25,7 @@ def threshold_of_distances(graph: DistanceGraph) -> float:
 
     size = len(graph)
     if size < 3:
-        return float(graph.pairs.data.min(initial=graph.ceiling))
+        return float(graph.pairs.data.min(initial=graph.ceiling)), False
     count = max(_LEAST_SAMPLE, int(_SAMPLE_PER_ROOT * size**0.5))
     sample = np.sort(np.random.default_rng(0).permutation(size)[:count])
     # Rows are full but for the diagonal.
@@ -39,4 +40,4 @@ def threshold_of_distances(graph: DistanceGraph) -> float:
     best = int(np.argmax(closeness * np.sqrt(share / (1 - share))))
     clear = (heights[1:] > _CLEAR_GAP * heights[:-1]) & (share >= _LEAST_SHARE)
     cut = int(np.argmax(clear)) if clear[:best].any() else best
-    return float(top * (1 - heights[cut : cut + 2].mean()))
+    return float(top * (1 - heights[cut : cut + 2].mean())), bool(clear[cut])
