@@ -14,7 +14,6 @@ from clumps.cli.options import GraphCommand
 from clumps.cli.reading import Options, Source, read, read_keywords
 from clumps.cli.summaries import figure
 from clumps.cli.writing import (
-    VIEWS,
     Output,
     check_distinct,
     checked_output,
@@ -55,7 +54,7 @@ def convert(paths: Sequence[str], **options: Any) -> None:
     inputs, places = list(paths), list(options["outputs"])
     if not places and len(inputs) > 1:
         places = [inputs.pop()]
-        _check_not_a_pattern(inputs[0], places[0])
+        _check_not_a_pattern(inputs[0], places[0], options["to"])
     if not places and not options["to"]:
         raise click.UsageError("Name the output too, or give --to FORMAT for standard output.")
     if len(inputs) == 1 and not any(map(_is_folder, places)):
@@ -76,7 +75,8 @@ def convert(paths: Sequence[str], **options: Any) -> None:
 
 def _convert(file: str, outputs: Sequence[Output], options: Options) -> None:
     source = read(file, options)
-    remark(source.headline())
+    for line in source.lines():
+        remark(line)
     for output in outputs:
         output.write(source.graph)
 
@@ -85,14 +85,14 @@ def _is_folder(path: str) -> bool:
     return path.endswith(("/", os.sep)) or (path != "-" and os.path.isdir(path))
 
 
-def _check_not_a_pattern(first: str, last: str) -> None:
+def _check_not_a_pattern(first: str, last: str, to: str | None) -> None:
     """`clumps convert *.csv` must not write the first match over the last."""
-    alike = Path(first).suffix.lower() == Path(last).suffix.lower() and first != "-"
-    if (
-        alike
-        and os.path.isfile(last)
-        and not (os.path.isfile(first) and Path(first).samefile(last))
-    ):
+    from clumps.formats.registry import format_of
+
+    if first == "-" or not os.path.isfile(last):
+        return
+    check_distinct([first], [last])
+    if format_of(last) == format_of(first) or (to and format_of(last) != format_named(to)):
         raise InputError(
             f"{last} exists and looks like one more input; to replace it name it with -o, "
             "or end with a folder and --to FORMAT"
@@ -125,13 +125,12 @@ def _extension_for(to: str) -> tuple[str, str | None]:
     from clumps.formats.registry import FORMATS, check_writable, format_of
 
     extension, format = "." + to.lower().lstrip("."), format_named(to)
-    if extension in VIEWS:
+    if is_view(f"file{extension}"):
         return extension, None
     check_writable("-", format, "graph")
-    if format_of(f"file{extension}"):
-        return extension, None
-    extensions = FORMATS[format].extensions if format in FORMATS else (".txt",)
-    return (*extensions, ".csv")[0], format
+    if to.lower() in FORMATS:
+        return (*FORMATS[to.lower()].extensions, ".csv")[0], format
+    return (extension, None) if format_of(f"file{extension}") else (".txt", format)
 
 
 def _facts(source: Source) -> Iterator[tuple[str, str]]:

@@ -18,7 +18,7 @@ from clumps.cli.messages import BAD_INPUT, complain, library_remarks
 from clumps.model.errors import InputError
 
 # As a shell reports a process that a signal ended.
-INTERRUPTED, BROKEN_PIPE, TERMINATED = 130, 141, 143
+INTERRUPTED, BROKEN_PIPE = 130, 141
 FAILED = 1
 
 
@@ -43,7 +43,10 @@ def command(context: click.Context) -> None:
 
 def main() -> NoReturn:
     """Run the command as a process of its own."""
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
+    # Ctrl-C ends the process at once: an exception can be lost inside an import or the compiler.
+    # Only a container's first process needs the handler, as it cannot be ended by a signal.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler and os.getpid() != 1:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     # Importing numba makes a million objects, and the collector would walk them again and again.

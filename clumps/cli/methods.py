@@ -41,8 +41,10 @@ def find(file: str, overlap: bool | None, min_size: int, **options: Any) -> None
     source = read(file, options)
     chosen = rule is None
     rule = rule or _chosen_rule(source.graph, options, bool(overlap))
-    found = clumps.find(source.graph, rule, min_size)
-    facts = [source.headline(), summaries.rule_line(rule, chosen), summaries.coverage_line(found)]
+    found = clumps.find(source.graph, rule, min_size, workers=options["workers"])
+    facts = [*source.lines(), summaries.rule_line(rule, chosen), summaries.coverage_line(found)]
+    if not (found or chosen) and source.graph.arc_count:
+        facts.append("lower --threshold, or leave it out to have it chosen")
     results = {"clumping": found, "view": found}
     _deliver(results, facts, partial(summaries.clump_table, found), outputs, options)
 
@@ -75,14 +77,15 @@ def tree(file: str, method: str, min_size: int | None, **options: Any) -> None:
     # Among a few neighbours, complete linkage could make no group larger than their number.
     source = read(file, options, all_pairs=method == "complete" or "distance" in cut)
     merged = clumps.linkage(source.graph, method, workers=options["workers"])
-    facts = [source.headline(), summaries.tree_line(merged)]
+    facts = [*source.lines(), summaries.tree_line(merged)]
     results: dict[str, Any] = {"tree": merged, "view": merged}
-    table = partial(summaries.merge_table, merged)
+    table, colors = partial(summaries.merge_table, merged), {}
     if cut:
         found = merged.cut(**cut, min_size=min_size or 1, strays=True)
         facts.append(summaries.coverage_line(found))
-        results, table = {"clumping": found, **results}, partial(summaries.clump_table, found)
-    _deliver(results, facts, table, outputs, options)
+        results, colors = {"clumping": found, **results}, {"clumping": found}
+        table = partial(summaries.clump_table, found)
+    _deliver(results, facts, table, outputs, options, **colors)
 
 
 @method
@@ -101,7 +104,7 @@ def k(file: str, method: str, **options: Any) -> None:
     source = read(file, options)
     estimate = clumps.estimate_k(source.graph, method, workers=options["workers"])
     found = estimate.clumping
-    facts = [source.headline(), *summaries.estimate_lines(estimate), summaries.coverage_line(found)]
+    facts = [*source.lines(), *summaries.estimate_lines(estimate), summaries.coverage_line(found)]
     results = {"number": estimate.k, "clumping": found, "view": estimate}
     _deliver(results, facts, partial(summaries.clump_table, found), outputs, options)
 
@@ -137,7 +140,7 @@ def ants(file: str, sorting: bool, complexity_seeking: bool, seed: int, **option
         shared = {name: options[name] for name in ("max_steps", "workers")}
         colonies = options["colonies"] or 1
         found = clumps.ant_agglomeration(source.graph, rule, workspace, colonies, seed, **shared)
-    facts = [source.headline()]
+    facts = [*source.lines()]
     if found.rule:
         line = summaries.rule_line(found.rule, options["threshold"] is None)
         facts.append(line.removesuffix(" --no-overlap"))
@@ -160,7 +163,7 @@ def _given_rule(options: Options, overlap: bool) -> Rule | None:
 
 def _chosen_rule(graph: Any, options: Options, overlap: bool) -> Rule:
     per = options["per"] or "chance"
-    rule = clumps.choose_rule(graph, per, overlap)
+    rule = clumps.choose_rule(graph, per, overlap, workers=options["workers"])
     return dataclasses.replace(rule, admit=options["admit"] or rule.admit)
 
 
@@ -170,24 +173,21 @@ def _deliver(
     table: Callable[[int], list[str]],
     outputs: Sequence[Output],
     options: Options,
+    **view_options: Any,
 ) -> None:
     """Show a person the summary, or else give a pipe the first result; and write the outputs."""
     printed = any(output.path == "-" for output in outputs)
     summary = not printed and (on_terminal() or options["top"] is not None)
+    for line in [] if summary else facts:
+        remark(line)
     # Files come first, so that a pipe that closes early does not cost them.
-    for output in outputs:
-        if output.path != "-":
-            output.write(results[output.what])
+    for output in sorted(outputs, key=lambda output: output.path == "-"):
+        output.write(results[output.what], **view_options)
+    what = next(iter(results))
     if summary:
         rows = table(options["top"] or _ROWS_IN_TERMINAL)
         click.echo("\n".join(map(printable, [*facts, "", *rows] if rows else facts)))
-        return
-    for line in facts:
-        remark(line)
-    what = next(iter(results))
-    if not outputs and what == "number":
+    elif not outputs and what == "number":
         click.echo(results[what])
-        return
-    for output in outputs or [Output("-", None, what)]:
-        if output.path == "-":
-            output.write(results[output.what])
+    elif not outputs:
+        Output("-", None, what).write(results[what])

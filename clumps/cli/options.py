@@ -99,7 +99,7 @@ BUILDING = [
     _option("--names", "nodes", metavar="COLUMN", help="Points: the column of their names."),
     _option("--columns", metavar="A,B,...", help="Points: the columns of their coordinates."),
 ]
-# Each is named after the graph's method.
+# Each is named after the graph's method, or else the library's function.
 TRANSFORMS = [
     _transform(
         "--symmetrize",
@@ -112,6 +112,7 @@ TRANSFORMS = [
     _transform("--nearest", type=COUNT, help="Keep each node's N strongest arcs."),
     _transform("--conditional", is_flag=True, help="Each arc as its share of its source's arcs."),
     _transform("--association", is_flag=True, help="Each arc as a multiple of chance."),
+    _transform("--refine", type=COUNT, help="Reweight arcs by success in clumping, N rounds."),
 ]
 WRITING = [
     click.Option(
@@ -130,6 +131,7 @@ WRITING = [
         help="No remarks on standard error.",
     ),
 ]
+WORKERS = _option("--workers", type=COUNT, help="Threads. [one for each CPU]")
 _SECTIONS = {
     "Writing": WRITING,
     "Reading": READING,
@@ -143,7 +145,7 @@ class GraphCommand(click.Command):
 
     def __init__(self, *arguments: Any, **settings: Any) -> None:
         super().__init__(*arguments, **settings)
-        self.params += [option for section in _SECTIONS.values() for option in section]
+        self.params += [WORKERS, *(option for section in _SECTIONS.values() for option in section)]
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         shared = [option for section in _SECTIONS.values() for option in section]
@@ -162,7 +164,6 @@ def method(function: Callable[..., None]) -> click.Command:
             type=COUNT,
             help="Show the summary, with N rows, even if the output is piped. [20 in a terminal]",
         ),
-        click.Option(["--workers"], type=COUNT, help="Threads. [one for each CPU]"),
     ]
     return command
 

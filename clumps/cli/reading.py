@@ -9,7 +9,7 @@ import click
 
 import clumps
 from clumps.cli.messages import counted, with_options
-from clumps.cli.options import BUILDING, READING, TRANSFORMS
+from clumps.cli.options import BUILDING, READING, TRANSFORMS, WORKERS
 
 if TYPE_CHECKING:
     from clumps import RelevanceGraph
@@ -30,11 +30,12 @@ class Source(NamedTuple):
     name: str
     notes: list[str]
 
-    def headline(self) -> str:
+    def lines(self) -> list[str]:
         graph = self.graph
         direction = "directed" if graph.directed else "undirected"
         sizes = f"{counted(len(graph), 'node')}, {counted(graph.arc_count, 'arc')}, {direction}"
-        return f"{self.name}: {sizes}" + (f" ({'; '.join(self.notes)})" if self.notes else "")
+        how = [f"read as: {'; '.join(self.notes)}"] if self.notes else []
+        return [f"{self.name}: {sizes}", *how]
 
 
 def read(file: str, options: Options, *, all_pairs: bool = False) -> Source:
@@ -49,14 +50,17 @@ def read(file: str, options: Options, *, all_pairs: bool = False) -> Source:
     for name, value in options.items():
         if name in transforms and value is not None:
             arguments = [] if transforms[name].is_flag else [value]
-            graph = getattr(graph, name)(*arguments)
+            if name == "refine":
+                graph = clumps.refine(graph, value)
+            else:
+                graph = getattr(graph, name)(*arguments)
             notes.append(" ".join(["then", transforms[name].opts[0], *map(str, arguments)]))
     return Source(graph, "standard input" if file == "-" else file, notes)
 
 
 def read_keywords(options: Options) -> dict[str, Any]:
     """The arguments for `clumps.read`: only those that were given."""
-    names = [str(option.name) for option in (*READING, *BUILDING)]
+    names = [str(option.name) for option in (*READING, *BUILDING, WORKERS)]
     keywords = {name: options[name] for name in names if options[name] is not None}
     for option in BUILDING:
         kinds = _KINDS_OF_OPTION[str(option.name)]

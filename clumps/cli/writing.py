@@ -5,9 +5,10 @@ from __future__ import annotations
 import contextlib
 import io
 import os
+import signal
 import stat
 import sys
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,9 +18,6 @@ import clumps
 from clumps.cli.messages import on_terminal, printable, remark
 from clumps.model.errors import InputError, import_extra
 
-PICTURES = (".png", ".svg", ".pdf")
-VIEWS = (*PICTURES, ".html")
-
 
 class Output(NamedTuple):
     """A path or "-", its format (None for the default), and which kind of result it gets."""
@@ -28,33 +26,41 @@ class Output(NamedTuple):
     format: str | None
     what: str
 
-    def write(self, thing: Any) -> None:
-        if self.what == "view":
-            from clumps.views.export import save
-
-            save(thing, self.path)
-        elif self.path == "-" and on_terminal():
+    def write(self, thing: Any, **view_options: Any) -> None:
+        if self.path != "-":
+            with _tidying_up_on_signals():
+                if self.what == "view":
+                    clumps.save(thing, self.path, **view_options)
+                else:
+                    clumps.write(thing, self.path, self.format)
+            remark(f"wrote {self.path}")
+        elif on_terminal():
             text = io.StringIO()
             clumps.write(thing, text, self.format)
             click.echo(printable(text.getvalue(), lines=True), nl=False)
         else:
-            clumps.write(thing, self.path, self.format)
-        if self.path != "-":
-            remark(f"wrote {self.path}")
+            clumps.write(thing, "-", self.format)
 
 
 def checked_output(path: str, to: str | None, kinds: Sequence[str]) -> Output:
     """The output for the first of the `kinds` of result that its format can hold."""
+    from clumps.formats.files import check_target
     from clumps.formats.registry import check_writable
 
+    if not path or path.endswith(("/", os.sep)):
+        raise InputError(f"{path!r} is not the name of a file; give one, such as clumps.csv")
     if is_view(path):
-        if Path(path).suffix.lower() in PICTURES:
+        if not Path(path).suffix.lower().startswith(".htm"):
             import_extra("matplotlib", "notebook")
-        _check_place(path)
+        try:
+            check_target(path)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
         return Output(path, None, "view")
+    if to and is_view(f"file.{to}"):
+        raise InputError(f"a picture or a page needs a file's name, as in -o clumps.{to}")
     if path == "-" and on_terminal() and format_named(to) in ("npz", "parquet"):
         raise InputError(f"{to} is binary, and this is a terminal; name a file with -o")
-    _check_place(path)
     refusals = []
     for what in kinds:
         try:
@@ -63,7 +69,8 @@ def checked_output(path: str, to: str | None, kinds: Sequence[str]) -> Output:
             refusals.append(str(error).replace("format=", "--to"))
         else:
             return Output(path, to, what)
-    raise InputError(refusals[0])
+    pictures = "a picture or a page (.png, .svg, .pdf, .html), or give"
+    raise InputError(refusals[0].replace("or give --to", f"{pictures} --to"))
 
 
 def checked_outputs(
@@ -94,7 +101,9 @@ def check_distinct(inputs: Sequence[str], outputs: Sequence[str]) -> None:
 
 
 def is_view(path: str) -> bool:
-    return Path(path).suffix.lower() in VIEWS
+    from clumps.views.export import SUFFIXES
+
+    return Path(path).suffix.lower() in SUFFIXES
 
 
 def format_named(word: str | None) -> str | None:
@@ -105,17 +114,25 @@ def format_named(word: str | None) -> str | None:
     return format_of(f"file.{name}") or name or None
 
 
-def _check_place(path: str) -> None:
-    place = Path(path).expanduser()
-    if path == "-" or (place.exists() and not place.is_file() and not place.is_dir()):
-        return
-    if place.is_dir() or path.endswith(("/", os.sep)):
-        raise InputError(f"{path or '.'} is a folder; give the name of a file")
-    folder = place.resolve().parent
-    if not folder.is_dir():
-        raise InputError(f"{path}: there is no folder {place.parent}; make it first")
-    if not all(os.access(part, os.W_OK) for part in (folder, place) if part.exists()):
-        raise InputError(f"{path}: this place is read-only; choose another")
+@contextlib.contextmanager
+def _tidying_up_on_signals() -> Iterator[None]:
+    """Let a signal that would end the process first unwind it, which removes a partial file."""
+    fatal = [n for n in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(n) == signal.SIG_DFL]
+    caught: list[int] = []
+
+    def unwind(number: int, frame: object) -> None:
+        caught.append(number)
+        raise KeyboardInterrupt
+
+    for number in fatal:
+        signal.signal(number, unwind)
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
+        if caught:
+            signal.raise_signal(caught[0])
 
 
 def _identity(path: str) -> Hashable:

@@ -11,7 +11,7 @@ def _in_chunks(columns):
 
 
 def _categories(columns):
-    return pd.DataFrame(columns).astype({name: "category" for name in list(columns)[:2]})
+    return pd.DataFrame(columns).astype(dict.fromkeys(list(columns)[:2], "category"))
 
 
 TABLES = {
