@@ -11,6 +11,7 @@ from clumps.formats.assembly import graph_of_matrix
 from clumps.formats.files import ZIP_SIGNATURE, check_expansion, damage_reported
 from clumps.formats.headers import listed
 from clumps.formats.request import Request
+from clumps.model.distances import item_count
 from clumps.model.errors import InputError
 from clumps.model.graph import RelevanceGraph
 
@@ -30,7 +31,8 @@ def read(request: Request) -> RelevanceGraph:
     with damage_reported(f"{request.format} file"):
         matrix, columns = _matrix(request, parts)
         request.check_claim(max(matrix.shape))
-        size = matrix.shape[1 if request.kind == "baskets" else 0] if matrix.ndim == 2 else -1
+        size = matrix.shape[-1 if request.kind == "baskets" else 0]
+        size = item_count(matrix) if request.kind == "dissimilarity" and matrix.ndim == 1 else size
         attributes = {
             key: listed_values(column) for key, column in columns.items() if len(column) == size
         }

@@ -10,6 +10,7 @@ import numpy as np
 from clumps.formats.assembly import EDGE_TYPES, Draft, graph_of_arcs, numbered, wanted_weight
 from clumps.formats.headers import (
     BOOKKEEPING,
+    are_numbered,
     column_place,
     has_edge_header,
     head_column,
@@ -45,6 +46,8 @@ class Layout(NamedTuple):
     target: int
     weight: int | None
     edge_type: int | None = None
+    # In Cytoscape's edge table, both ends are in one cell, `a (pp) b`, and this column holds `pp`.
+    interaction: int | None = None
 
 
 class Edges(NamedTuple):
@@ -114,16 +117,19 @@ def _layout(table: Table, has_header: bool) -> Layout:
     names = _with_row_names(table, header) if header else _names_in_comment(table)
     width = len(names) if names else max(table.width, 2)
     named = bool(names)
+    # Under pandas' 0, 1, 2 or R's V1, V2, V3 the columns are as good as unnamed.
+    serial = bool(names) and are_numbered([name for name in names or () if name])
     names = names or [f"column {place + 1}" for place in range(width)]
     columns = [head_column(table, place, has_header) for place in range(width)]
-    source, target = _ends(request, names, columns, named)
-    rest = [place for place in range(width) if place not in (source, target)]
+    joined = _joined_ends(request, names, columns)
+    source, target = (joined[0], joined[0]) if joined else _ends(request, names, columns, named)
+    rest = [place for place in range(width) if place not in (source, target) and names[place]]
     typed = (place for place in rest if key_of(names[place]) == "type")
     edge_type = next((i for i in typed if EDGE_TYPES.keys() & map(str.lower, columns[i])), None)
     weight = None
     if request.weight not in (AUTO, None):
         weight = column_place(request.weight, names, "weight")
-    elif request.weight == AUTO and named:
+    elif request.weight == AUTO and named and not serial:
         rest = [place for place in rest if key_of(names[place]) not in BOOKKEEPING]
         numeric = [names[place] for place in rest if holds_numbers(columns[place])]
         name = resolve_weight(wanted_weight(request, numeric), [names[i] for i in rest], numeric)
@@ -136,7 +142,7 @@ def _layout(table: Table, has_header: bool) -> Layout:
     if named:
         request.notes.append(f"from {names[source]!r} to {names[target]!r}")
     request.notes.append("unweighted" if weight is None else f"weights from {names[weight]!r}")
-    return Layout(header, width, source, target, weight, edge_type)
+    return Layout(header, width, source, target, weight, edge_type, joined and joined[1])
 
 
 def _with_row_names(table: Table, header: list[str]) -> list[str]:
@@ -157,6 +163,17 @@ def _names_in_comment(table: Table) -> list[str] | None:
         if len(names) == table.width and None not in named_ends(names):
             return [name.strip() for name in names]
     return None
+
+
+def _joined_ends(
+    request: Request, names: list[str], columns: list[list[str]]
+) -> tuple[int, int] | None:
+    """The places of the name and the interaction, if this is Cytoscape's edge table."""
+    if request.source is not None or not {"name", "interaction"} <= set(names):
+        return None
+    name, interaction = names.index("name"), names.index("interaction")
+    pairs = zip(columns[name], columns[interaction], strict=True)
+    return (name, interaction) if all(f" ({kind}) " in cell for cell, kind in pairs) else None
 
 
 def _ends(
@@ -230,7 +247,7 @@ def _are_times(cells: list[str]) -> bool:
 
 def _read(table: Table, layout: Layout, stated: bool | None) -> RelevanceGraph:
     edges = None
-    if len(table.request.data) >= LARGE_BYTES:
+    if len(table.request.data) >= LARGE_BYTES and layout.interaction is None:
         from clumps.formats.large_tables import regular_edges
 
         edges = regular_edges(table, layout)
@@ -243,7 +260,7 @@ def _read(table: Table, layout: Layout, stated: bool | None) -> RelevanceGraph:
 
 
 def _edges_by_row(table: Table, layout: Layout) -> Edges:
-    header, width, source, target, weight, edge_type = layout
+    header, width, source, target, weight, edge_type, interaction = layout
     lines, sources, targets, weights, types = [], [], [], [], []
     for row in table.rows(header is not None):
         cells = row.cells
@@ -252,15 +269,18 @@ def _edges_by_row(table: Table, layout: Layout) -> Edges:
             continue
         if len(cells) != width:
             cells = row.padded(width)
-        if not (cells[source] and cells[target]):
+        start, end = cells[source], cells[target]
+        if interaction is not None:
+            start, _, end = start.partition(f" ({cells[interaction]}) ")
+        if not (start and end):
             raise at_line(
                 row.line,
                 f"an edge needs two ends, and here is only {listed(row.cells)}; "
                 "complete or remove the line, or give separator=",
             )
         lines.append(row.line)
-        sources.append(cells[source])
-        targets.append(cells[target])
+        sources.append(start)
+        targets.append(end)
         if weight is not None:
             weights.append(cells[weight])
         if edge_type is not None:

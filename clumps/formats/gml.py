@@ -31,6 +31,8 @@ _ENTITY = re.compile(r"&(?:#([0-9]{1,7})|#[xX]([0-9a-fA-F]{1,6})|([a-zA-Z0-9]+))
 _SPECIAL = re.compile(r'[^ -~]|[&"]|\\\Z')
 _ESCAPES = {"&": "&amp;", '"': "&quot;"}
 _WHOLE = re.compile(r"[+-]?[0-9]{1,100}")
+# How networkx spells a numpy number.
+_NUMPY = re.compile(r"\ANP\.[A-Z0-9]+\((.*)\)\Z")
 # What networkx puts first in a list of one.
 _LIST_START = '"_networkx_list_start"'
 
@@ -125,7 +127,7 @@ def _take(record: _Record, key: str, what: str) -> str:
 
 def _text(value: str) -> str:
     if value[0] != '"':
-        return value
+        return value if value[-1] != ")" else _NUMPY.sub(r"\1", value)
     return _ENTITY.sub(_character, value[1:-1].replace('\\"', '"'))
 
 
@@ -139,6 +141,7 @@ def _character(entity: re.Match[str]) -> str:
 
 
 def _value(value: str) -> Any:
+    value = _NUMPY.sub(r"\1", value)
     if _WHOLE.fullmatch(value):
         return int(value)
     try:

@@ -36,6 +36,7 @@ class _Reader:
         # How far inside a <data> or <default> the parser is, and the text found there.
         self.depth = 0
         self.text: list[str] = []
+        self.in_label = False
         self.drawn_labels: dict[int, str] = {}
         self.parser.EndElementHandler = self.end
         self.parser.CommentHandler = self.comment
@@ -44,7 +45,8 @@ class _Reader:
         tag = self.local[tag]
         if self.depth:
             self.depth += 1
-            self.text.clear()
+            self.end_label()
+            self.in_label = tag in ("NodeLabel", "Label.Text")
             if tag == "Label" and "Text" in attributes:
                 self.drawn_label(attributes["Text"])
         elif tag == "data":
@@ -79,8 +81,7 @@ class _Reader:
                 self.store(tag, self.key.name, "".join(self.text))
         elif self.depth:
             self.depth -= 1
-            if tag in ("NodeLabel", "Label.Text"):
-                self.drawn_label("".join(self.text))
+            self.end_label()
             # Data made of elements has no plain value.
             self.key = _Key(None, "")
         elif tag in ("edge", "node", "graph") and self.owners.pop()[0] == "graph":
@@ -126,6 +127,13 @@ class _Reader:
             self.draft.edge_values[name][number] = text
         elif owner == "node":
             self.draft.set_value(number, name, typed(text, self.key.type))
+
+    def end_label(self) -> None:
+        """yEd puts a label's text first, and elements that place it after."""
+        if self.in_label:
+            self.drawn_label("".join(self.text))
+        self.in_label = False
+        self.text.clear()
 
     def drawn_label(self, text: str) -> None:
         owner, number = self.owners[-1]

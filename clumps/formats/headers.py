@@ -27,6 +27,8 @@ _PARTY = re.compile(
     r"student|tag|term|user|vertex|word)s?(id|name)?"
 )
 _TWINS = (("1", "2"), ("a", "b"), ("i", "j"), ("u", "v"), ("x", "y"), ("0", "1"), ("one", "two"))
+# What R and pandas put round the number of a row or column that has no name.
+_SERIAL_PREFIX = re.compile(r"^(V|X|[Cc]olumn_?|col|Var|\[,?)|,?\]$")
 # Columns that are never an end or the weight: row numbers, and Gephi's and Cytoscape's ids.
 BOOKKEEPING = frozenset(("", "id", "index", "unnamed0", "edgeid", "suid", "no", "row"))
 
@@ -87,6 +89,12 @@ def names_edge_columns(table: Table, place: int) -> bool:
     stems = {cells[end].rstrip("0123456789") for end in (source, target)}
     others = (cell for row in table.head if row.cells != cells for cell in row.cells)
     return not any(cell.rstrip("0123456789") in stems for cell in others)
+
+
+def are_numbered(names: Sequence[str]) -> bool:
+    """Whether names only number their rows or columns."""
+    numbers = [_SERIAL_PREFIX.sub("", name) for name in names]
+    return any(numbers == list(map(str, range(n, n + len(names)))) for n in (0, 1))
 
 
 def holds_numbers(cells: Sequence[str]) -> bool:

@@ -1,6 +1,5 @@
 """Tables of a number for each pair: adjacency tables and tables of dissimilarities."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -10,7 +9,7 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from clumps.formats.assembly import graph_of_arcs
-from clumps.formats.headers import key_of, names_edge_columns
+from clumps.formats.headers import are_numbered, key_of, names_edge_columns
 from clumps.formats.names import tidy, unguarded
 from clumps.formats.numbers import DASHES, MISSING, as_numbers, is_count, is_number
 from clumps.formats.request import Request, at_line, counted, shown
@@ -19,8 +18,7 @@ from clumps.model.arrays import Flags, Floats, Indices
 from clumps.model.errors import InputError
 from clumps.model.graph import RelevanceGraph
 
-# What R and pandas call rows and columns that have no names, before the number.
-_SERIAL_PREFIX = re.compile(r"^(V|X|Column|col|Var|\[,?)|,?\]$")
+_WORDS = MISSING | {"true", "false"}
 _TOTALS = ("total", "totals", "sum", "all", "grandtotal")
 
 
@@ -52,14 +50,18 @@ def matrix_shape(table: Table) -> Shape | None:
         return None
     width = len(columns) if columns else max(len(row.cells) for row in body) - named_rows
     firsts = [_name(row.cells[0]) for row in body]
-    if columns and named_rows and 2 * len(set(firsts) & set(columns)) > min(len(body), width):
+    shared = len(set(firsts) & set(columns or ())) if named_rows else 0
+    if shared > 1 and 2 * shared > min(len(body), width):
         return shape
+    # Rows above that are as full as those below are no titles: they are edges.
+    if any(len(row.cells) == table.width > 1 for row in table.head[:top]):
+        return None
     # id1, id2, id3 number the nodes, where id1, id2 alone would be the ends of an edge.
     numbered = width > 2 and len({name.rstrip("0123456789") for name in columns or ()}) == 1
     if columns and not numbered and names_edge_columns(table, top):
         return None
-    if columns and named_rows and not corner and not _count_up(firsts):
-        return shape if len(set(firsts)) == len(firsts) and width > 1 else None
+    if columns and named_rows and not corner and not are_numbered(firsts):
+        return shape if len(set(firsts)) == len(firsts) and (width > 1 or shared) else None
     # Nothing in the names tells, so the table must be square.
     if len(body) > width + 1 or width < 2:
         return None
@@ -97,8 +99,11 @@ def read_matrix(table: Table, shape: Shape) -> RelevanceGraph:
 def _is_numeric(row: Row) -> bool:
     """Whether a row is mostly numbers or gaps, after a first cell that may be its name."""
     rest = row.cells[1:200]
-    fitting = sum(is_number(cell) or cell.lower() in MISSING for cell in rest)
-    return not rest or 2 * fitting > len(rest)
+    return not rest or 2 * sum(map(_is_value, rest)) > len(rest)
+
+
+def _is_value(cell: str) -> bool:
+    return is_number(cell) or cell.lower() in _WORDS
 
 
 def _are_stairs(rows: Sequence[Row]) -> bool:
@@ -140,19 +145,21 @@ def _shape(table: Table) -> Shape | None:
     first, *body = table.head[top:]
     cells, firsts = list(map(_name, first.cells)), [_name(row.cells[0]) for row in body]
     widest = max((len(row.cells) for row in body), default=len(cells))
-    worded = any(not is_number(cell) and cell.lower() not in MISSING for cell in firsts)
+    worded = not all(map(_is_value, firsts))
     no_corner = widest == len(cells) + 1 and bool(cells[0]) and not _are_stairs([first, *body])
     header = table.request.header
     if header is None:
         header = (
             not cells[0]
-            or any(not is_number(cell) and cell.lower() not in MISSING for cell in cells[1:])
+            or not all(map(_is_value, cells[1:]))
             or (no_corner and set(firsts) <= set(cells))
             or (not is_number(cells[0]) and len(body) > 1 and set(firsts) <= set(cells[1:]))
-            or (_count_up(cells) and table.has_rows(top + 1 + len(cells)))
+            or (are_numbered(cells) and table.has_rows(top + 1 + len(cells)))
         )
     if not header:
-        return Shape(top, None, worded)
+        # pandas' index, with no header to mark it.
+        indexed = len(cells) > 4 and are_numbered([cells[0], *firsts])
+        return Shape(top, None, worded or (indexed and table.has_rows(top + len(cells) - 1)))
     if no_corner or (worded and cells[0] and firsts[:2] == cells[:2]):
         return Shape(top, cells, True)
     if worded or not cells[0] or table.has_rows(top + len(cells)):
@@ -164,7 +171,7 @@ def _is_small_matrix(table: Table, shape: Shape, body: list[Row]) -> bool:
     """Two or three columns of numbers, and as many rows, could as well be edges."""
     values = [row.cells[shape.named_rows :] for row in body]
     hollow = all(_is_zero("".join(row[place : place + 1])) for place, row in enumerate(values))
-    counted_columns = shape.columns and _count_up(shape.columns) and shape.named_rows
+    counted_columns = shape.columns and are_numbered(shape.columns) and shape.named_rows
     if counted_columns or table.request.kind != "graph":
         return hollow
     if len(values) < 3 or table.request.weight is None:
@@ -176,19 +183,13 @@ def _is_small_matrix(table: Table, shape: Shape, body: list[Row]) -> bool:
     if hollow and whole and not (mirrored or shape.columns):
         raise InputError(
             "three rows of three numbers may be edges or a matrix; "
-            "give format='adjacency' for a matrix, or header=False for edges"
+            "give format='adjacency' for a matrix, or source= and target= for edges"
         )
     return hollow or (mirrored and not whole)
 
 
 def _name(cell: str) -> str:
     return unguarded(tidy(cell))
-
-
-def _count_up(names: Sequence[str]) -> bool:
-    """Whether names only number their rows or columns."""
-    numbers = [_SERIAL_PREFIX.sub("", name) for name in names]
-    return any(numbers == list(map(str, range(n, n + len(names)))) for n in (0, 1))
 
 
 def _body(table: Table, shape: Shape) -> Iterator[Row]:
@@ -225,24 +226,20 @@ def _entries(table: Table, shape: Shape) -> tuple[list[int], list[str] | None, c
     return lines, names if shape.named_rows else None, entries
 
 
-def _numbers(line: int, cells: list[str], mark: str) -> tuple[Floats, Floats]:
-    """A row's numbers, with 0 for a blank and NaN for NA; and 1 for each that is not blank."""
-    given, spelled, gaps = np.ones(len(cells)), cells, []
-    if not MISSING.isdisjoint(map(str.lower, set(cells))):
-        gaps = [place for place, cell in enumerate(cells) if cell.lower() in MISSING]
-        spelled = cells.copy()
-        for place in gaps:
-            spelled[place] = "0"
+def _numbers(line: int, cells: list[str], mark: str) -> tuple[Floats, Flags]:
+    """A row's numbers, with 0 for a blank and NaN for NA; and which are not blank."""
+    given, spelled, words = np.ones(len(cells), np.bool_), cells, {}
+    if not _WORDS.isdisjoint(map(str.lower, set(cells))):
+        words = {place: cell.lower() for place, cell in enumerate(cells) if cell.lower() in _WORDS}
+        spelled = ["0" if place in words else cell for place, cell in enumerate(cells)]
 
     def fault(place: int) -> InputError:
         return at_line(line, f"{shown(cells[place])} is not a finite number; correct it")
 
     numbers = as_numbers(spelled, fault, mark)
-    for place in gaps:
-        if cells[place] in DASHES:
-            given[place] = 0
-        else:
-            numbers[place] = np.nan
+    for place, word in words.items():
+        given[place] = word not in DASHES
+        numbers[place] = np.nan if given[place] and word in MISSING else word == "true"
     return numbers, given
 
 
@@ -275,15 +272,17 @@ def _matched(
     # R makes a header's names fit for variables: New.York, X2020.
     if all(key_of(b) in (key_of(a), f"x{key_of(a)}") for a, b in zip(rows, columns, strict=True)):
         return rows, rows
-    if _count_up(columns) and (_count_up(rows) or set(rows).isdisjoint(columns)):
+    if are_numbered(columns) and (are_numbered(rows) or set(rows).isdisjoint(columns)):
         return rows, rows
-    if _count_up(rows) and set(rows).isdisjoint(columns):
+    if not set(rows).isdisjoint(columns):
+        return rows, columns
+    if are_numbered(rows):
         return columns, columns
     if request.format != "adjacency":
-        stranger = next(name for name in [*rows, *columns] if (name in rows) != (name in columns))
         raise InputError(
-            f"the table is square, but {shown(stranger)} is on one side only; name rows and "
-            "columns alike, or give format='adjacency' if they are different nodes"
+            f"the table is square, but its rows ({shown(rows[0])}, ...) and columns "
+            f"({shown(columns[0])}, ...) share no name; name them alike, or give "
+            "format='adjacency' if they are different nodes"
         )
     return rows, columns
 

@@ -37,7 +37,7 @@ def read(request: Request) -> RelevanceGraph:
     draft = Draft(request)
     draft.named_by_id = document.get("graph") == _OURS
     nodes = _node_records(document, flat=draft.named_by_id)
-    edges = _edge_records(document)
+    edges = _edge_records(document, nodes)
     ends = [_pop_ends(edge, number) for number, edge in enumerate(edges, 1)]
     ids = _add_nodes(draft, nodes)
     id_of = _resolver(ids, nodes, [end for pair in ends for end in pair])
@@ -126,7 +126,15 @@ def _node_records(document: _Record, flat: bool) -> list[_Record]:
     return [node if flat and isinstance(node, dict) else _flat(node) for node in nodes]
 
 
-def _edge_records(document: _Record) -> list[_Record]:
+def _edge_records(document: _Record, nodes: list[_Record]) -> list[_Record]:
+    adjacency = document.get("adjacency")
+    if isinstance(adjacency, list) and len(adjacency) == len(nodes):
+        # networkx's other layout: for each node, a list of its neighbours.
+        return [
+            {**record, "source": node.get("id"), "target": record.get("id")}
+            for node, neighbors in zip(nodes, adjacency, strict=True)
+            for record in map(_flat, neighbors if isinstance(neighbors, list) else [None])
+        ]
     lists = [document[key] for key in ("links", "edges", "arcs") if key in document]
     if not lists or not all(isinstance(edges, list) for edges in lists):
         raise InputError(_NOT_NODE_LINK)

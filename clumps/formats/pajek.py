@@ -82,7 +82,7 @@ def _sections(request: Request) -> Iterator[_Section]:
             if section:
                 yield section
             section = _Section(heading[1].lower(), number, heading[2], [])
-        elif section and line and not line.startswith(("%", "#", "/*", "\x1a")):
+        elif section and line and not line.startswith(("%", "#", "/*")):
             section.rows.append((number, line))
     if section:
         yield section

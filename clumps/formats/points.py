@@ -1,13 +1,21 @@
 """Points in text: a row for each. Columns of numbers are coordinates, and the rest attributes."""
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from clumps.formats.headers import BOOKKEEPING, column_place, head_column, holds_numbers, key_of
+from clumps.formats.headers import (
+    BOOKKEEPING,
+    are_numbered,
+    column_place,
+    head_column,
+    holds_numbers,
+    key_of,
+)
 from clumps.formats.kinds import Data, built
 from clumps.formats.names import tidy, unguarded
-from clumps.formats.numbers import MISSING, as_numbers, is_number
+from clumps.formats.numbers import as_numbers, is_count, is_number
 from clumps.formats.request import Request, at_line, shown
 from clumps.formats.tables import Table
 from clumps.model.arrays import Floats
@@ -59,32 +67,36 @@ def read(request: Request) -> RelevanceGraph:
 
 def _header(table: Table) -> list[str] | None:
     """Skip the titles, and give the names of the columns if the table has them."""
-    width = table.width
+    width, head, asked = table.width, table.head, table.request.header
     numeric = [holds_numbers(head_column(table, place)) for place in range(width)]
 
     def is_point(place: int) -> bool:
-        cells = table.head[place].cells
-        words = (not is_number(c) and c.lower() not in MISSING for c in cells)
-        return len(cells) == width and not any(map(min, words, numeric))
+        row = head[place]
+        numbers = sum(map(is_number, compress(row.cells, numeric)))
+        return row.span >= width and numbers > 0 and 2 * numbers >= sum(numeric)
 
-    first = next(filter(is_point, range(len(table.head))), min(1, len(table.head)))
-    above = table.head[first - 1].cells if first else []
-    asked = table.request.header
-    if asked is not False and len(above) >= max(width - 1, 1) and (width == 1 or above[1:]):
-        table.start_at(first - 1)
-    else:
-        table.start_at(first if first < len(table.head) else 0)
-        cells = table.head[0].cells if table.head else []
-        # pandas numbers the columns that have no names, and a first cell may be a name's name.
-        numbers = cells[1:] if cells[:1] == [""] else cells
-        counts = len(numbers) > 1 and numbers == list(map(str, range(len(numbers))))
-        body = (cell for row in table.head[1:] for cell in row.cells)
-        plain = counts and (numbers != cells or any("." in cell for cell in body))
-        if not cells or not (asked or (asked is None and (plain or not cells[0]))):
-            return None
+    first = next(filter(is_point, range(len(head))), 0)
+    above = sum(map(bool, head[first - 1].cells)) if first else 0
+    worded = asked is not False and above >= max(width - 1, min(width, 2), 1)
+    table.start_at(first - worded)
+    if not table.head or not (worded or (_has_numbered_header(table) if asked is None else asked)):
+        return None
     header = table.head[0].cells
     # R's write.table gives its row names no name.
     return ["", *header] if len(header) == width - 1 else header
+
+
+def _has_numbered_header(table: Table) -> bool:
+    """Whether the top row is pandas' 0, 1, 2, or a run of years beside the names' name."""
+    corner, *rest = cells = table.head[0].cells
+    if not is_number(corner):
+        years = [int(cell) for cell in rest if is_count(cell) and 1800 <= int(cell) <= 2100]
+        rising = len(years) == len(rest) > 1 and years == sorted(set(years))
+        others = (cell for row in table.head[1:] for cell in row.cells[1:])
+        return not corner or (rising and not all(len(cell) == 4 for cell in others))
+    # pandas writes every float with a point.
+    pointed = all("." in cell or "e" in cell for row in table.head[1:] for cell in row.cells)
+    return corner == "0" and bool(rest) and are_numbered(cells) and pointed
 
 
 def _roles(table: Table, names: list[str], header: bool) -> tuple[int | None, list[int]]:

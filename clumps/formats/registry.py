@@ -212,7 +212,8 @@ def _opened(path: Place, format: str | None, encoding: str | None) -> Request:
         data = _decoded(data, encoding).encode(errors="replace")
     format = format or format_to_read(name, data)
     if not FORMATS[format].raw:
-        data = data.removeprefix(codecs.BOM_UTF8)
+        # DOS programs end a file with Ctrl-Z.
+        data = data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
         if not data.isascii():
             _decoded(data, "utf-8")
         if b"\0" in data:

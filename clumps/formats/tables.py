@@ -39,7 +39,8 @@ class Row(NamedTuple):
             raise at_line(
                 self.line,
                 f"there are {len(self.cells)} cells where the table has {width}; "
-                "put quotes round a cell that holds the separator, or give separator=",
+                "put quotes round a cell that holds the separator, give separator=, "
+                "or give kind='baskets' if each line lists things that go together",
             )
         return self.cells + [""] * (width - len(self.cells))
 
