@@ -73,7 +73,7 @@ def survives(data, reader, **options):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("format", BOTH_WAYS)
-def test_graph_files(format):
+def test_every_format(format):
     rng, seeds = random.Random(format), seeds_of(format)
     options = {"name": f"x.{format}"} if format != "adjacency" else {"format": format}
     results = {survives(mutated(rng.choice(seeds), rng), read, **options) for _ in range(ROUNDS)}
