@@ -10,12 +10,10 @@ from clumps.ants.consensus import agreed_pairs, confidence
 from clumps.ants.result import AntClumping
 from clumps.ants.walking import LOOKUPS, STEPS
 from clumps.growth.choice import choose_rule
-from clumps.growth.gaps import threshold_of_distances
 from clumps.growth.refinement import Seed, generators
 from clumps.model.distances import DistanceGraph
 from clumps.model.errors import InputError, check_choice, whole_number
 from clumps.model.foreign import GraphLike, as_graph
-from clumps.model.graph import RelevanceGraph
 from clumps.model.memory import check_memory
 from clumps.model.rule import Rule, as_rule
 from clumps.model.running import in_threads, progress, worker_count
@@ -46,8 +44,8 @@ def ant_agglomeration(
     says. Each is connected and meets the threshold, but need not be complete.
 
     Args:
-        rule: by default that of `choose_rule`; or for the dissimilarities of all pairs, a mean
-            relevance taken from a sample of them.
+        rule: by default that of `choose_rule`, which is asked for one per pair if the graph
+            holds the dissimilarities of all pairs.
         workspace: on the "graph", ants step along arcs in proportion to relevance. On the "grid"
             they wander over a torus, and so seldom meet a neighbour in a sparse graph.
         colonies: with more than one, the result is their consensus, and has a `confidence`.
@@ -70,7 +68,10 @@ def ant_agglomeration(
         raise InputError(f"colonies must be at most {MAX_COLONIES:,}; a few dozen are plenty")
     check_memory(4 * colonies * len(graph), f"the loads of {colonies:,} colonies", "use fewer")
     streams = generators(rng, colonies + (colonies > 1))
-    rule = _default_rule(graph) if rule is None else as_rule(rule)
+    if rule is None:
+        per = "pair" if isinstance(graph, DistanceGraph) else None
+        rule = choose_rule(graph, per, workers=threads)
+    rule = as_rule(rule)
     setting = Setting(graph, rule, workspace == "grid", bool(trading), max_steps)
     first = last = Colony(setting, graph.pairs, streams[0], trace)
     outcomes, tallies, endings = [], [], []
@@ -104,12 +105,6 @@ def ant_agglomeration(
         grid_size=len(last.torus.cells) if last.torus else None,
         trace=first.recorder.ending_with(end),
     )
-
-
-def _default_rule(graph: RelevanceGraph) -> Rule:
-    if isinstance(graph, DistanceGraph):
-        return Rule(threshold_of_distances(graph)[0], "pair", "member", overlap=False)
-    return choose_rule(graph)
 
 
 def _side_by_side(colonies: list[Colony]) -> None:

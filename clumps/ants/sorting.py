@@ -8,7 +8,7 @@ import numpy as np
 from clumps.ants.result import AntClumping, Frame, Recorder, without_loners
 from clumps.ants.torus import Torus, wrapped
 from clumps.ants.walking import LOOKUPS, STEPS, Walk, look_up, uniform
-from clumps.growth.gaps import threshold_of_distances
+from clumps.growth.choice import choose_rule
 from clumps.growth.refinement import Seed, generators
 from clumps.model.arithmetic import lowered
 from clumps.model.arrays import Floats, Indices, Rows
@@ -27,7 +27,7 @@ _GOOD_FIT = 0.6
 _ROOM, _STRIDE = 6, 32
 # The radius that ants see, and k1, stage by stage. Looking further makes small heaps lose to
 # large ones; the last stages pack the heaps and bring in the strays.
-_STAGES = [(1, _K1)] * 17 + [(2, _K1)] * 17 + [(3, _K1)] * 13 + [(1, _K1 / 10)] * 3
+_STAGES = [(1, _K1)] * 17 + [(2, _K1)] * 17 + [(3, _K1)] * 13 + [(1, _K1 / n) for n in (2, 4, 10)]
 # Steps for each node, times the root of the mean degree. More improve the heaps no further.
 _EFFORT = 200
 _LEAST_STEPS, _MOST_STEPS = 200_000, 200_000_000
@@ -98,7 +98,8 @@ def ant_sorting(
     with progress("sorting", walk.max_steps) as advance:
         for stage, (radius, k1) in enumerate(_STAGES if len(pairs.data) else [], 1):
             recorder.offer(frame)
-            habits = Habits(min(radius, (side - 1) // 2), k1, bool(complexity_seeking))
+            # An ant that sees most of the grid finds every place alike.
+            habits = Habits(min(radius, max(side // 6, 1)), k1, bool(complexity_seeking))
             end = walk.max_steps * stage // len(_STAGES)
             while (steps := min(end - int(walk.tally[STEPS]), SLICE_ARCS // 16)) > 0:
                 _sort(pairs, likeness, torus, ants, habits, walk, steps)
@@ -120,7 +121,7 @@ def ant_sorting(
 
 def _likeness(graph: RelevanceGraph) -> Likeness:
     if isinstance(graph, DistanceGraph):
-        neutral = lowered(threshold_of_distances(graph)[0])
+        neutral = lowered(choose_rule(graph, "pair").threshold)
     else:
         neutral = graph.strengths[2] / max(len(graph), 1) ** 2
     liked = graph.pairs.where(graph.pairs.data > neutral)

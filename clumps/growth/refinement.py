@@ -1,6 +1,5 @@
 """Iterative refinement: relevance redefined by success in clumping."""
 
-import math
 from functools import partial
 
 import numpy as np
@@ -11,17 +10,15 @@ from clumps.model.arrays import Floats, Indices, Rows
 from clumps.model.errors import InputError, whole_number
 from clumps.model.foreign import GraphLike, as_graph
 from clumps.model.graph import RelevanceGraph
+from clumps.model.rule import Rule
 from clumps.model.running import SLICE_ARCS, in_threads, progress, worker_count
 
 Seed = int | np.random.Generator | np.random.SeedSequence | None
 
-MAX_ROUNDS = 1000
+MAX_ROUNDS = 20
 _SEARCHES = 16
 # What an arc keeps if its ends never clump together. With none, a mistake could never be undone.
 _FLOOR = 0.2
-# The first of several rounds raises the threshold by this factor. Where the groups are faint,
-# their cores are found more reliably than the whole.
-_FIRST_RISE = math.sqrt(2)
 
 
 def refine(
@@ -30,8 +27,10 @@ def refine(
     """The graph with each arc reweighted by how reliably its ends clump together.
 
     A round partitions the last round's graph 16 times, visiting the nodes in random orders. An arc
-    keeps its original relevance if its ends were always together, and a fifth of it if they never
-    were. This helps where groups are faint. It sharpens noise as well, so judge the clumps found
+    keeps its original relevance if its ends have been together in every partition so far, and a
+    fifth of it if in none.
+
+    This helps where groups are faint. It sharpens noise as well, so judge the clumps found
     afterwards by their clumpiness in the original graph.
 
     >>> import networkx as nx
@@ -44,15 +43,14 @@ def refine(
     if rounds > MAX_ROUNDS:
         raise InputError(f"rounds must be at most {MAX_ROUNDS:,}; two or three are plenty")
     streams, rows = generators(rng, _SEARCHES), graph.rows
-    threshold = choose_rule(graph).threshold
+    rule = choose_rule(graph, workers=threads)
     if len(rows.data) > SLICE_ARCS // 2:
         # Ctrl-C cannot reach a search on another thread, and these are too long to wait for.
         threads = 1
+    outcomes = []
     with progress("refining", rounds * _SEARCHES) as advance:
-        for turn in range(rounds):
-            level = threshold * (_FIRST_RISE if turn == 0 and rounds > 1 else 1)
-            outcomes = []
-            for labels in in_threads(partial(_search, refined, level), streams, threads):
+        for _ in range(rounds):
+            for labels in in_threads(partial(_search, refined, rule), streams, threads):
                 outcomes.append(labels)
                 advance(1)
             weights = rows.data * (_FLOOR + (1 - _FLOOR) * shares_together(rows, outcomes))
@@ -60,8 +58,8 @@ def refine(
     return refined
 
 
-def _search(graph: RelevanceGraph, threshold: float, generator: np.random.Generator) -> Indices:
-    return partition(graph, threshold, rng=generator)
+def _search(graph: RelevanceGraph, rule: Rule, generator: np.random.Generator) -> Indices:
+    return partition(graph, rule.threshold, rule.per, rng=generator)
 
 
 def shares_together(rows: Rows, outcomes: list[Indices]) -> Floats:
