@@ -109,7 +109,7 @@ def _as_frame(parts: list[Any]) -> Any:
     import dask.dataframe
 
     types = {"source": np.int32, "target": np.int32, "pair": np.int64, "weight": np.float64}
-    return dask.dataframe.from_delayed(parts, meta=types)  # type: ignore[attr-defined]
+    return dask.dataframe.from_delayed(parts, meta=types)
 
 
 def _numbered_part(part: Any, roles: dict[str, Any]) -> tuple[list[Indices], Sequence[Any]]:
@@ -141,7 +141,7 @@ def _numbered_arcs(part: Any, roles: dict[str, Any], weight: Any, rows: dict[Has
     sources, targets = _renumbered(part, roles, rows)
     weights = np.ones(len(part))
     if weight is not None:
-        weights = checked_weights(part[roles["source"]], part[roles["target"]], part[weight])
+        weights = checked_weights(part, roles["source"], roles["target"], weight)
     pair = np.add(sources, targets, dtype=np.int64)
     return pandas.DataFrame({"source": sources, "target": targets, "pair": pair, "weight": weights})
 
@@ -168,7 +168,7 @@ def _count_share(share: tuple[Incidence, Totals], first: int, last: int) -> csr_
 
 
 def _sum_of_totals(*parts: Totals) -> Totals:
-    return Totals(*map(sum, zip(*parts, strict=True)))
+    return Totals._make(map(sum, zip(*parts, strict=True)))
 
 
 def _sum_of_counts(*parts: csr_array) -> csr_array:

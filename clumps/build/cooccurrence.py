@@ -122,7 +122,7 @@ def default_floor(tally: Tally, totals: Totals) -> int:
     """
     if totals.baskets < _FEWEST_BASKETS_FOR_A_FLOOR:
         return 1
-    by_count = sum(tally(totals, 2, _occurrences_by_count))
+    by_count = np.sum(list(tally(totals, 2, _occurrences_by_count)), axis=0)
     kept, total = np.cumsum(by_count[::-1])[::-1], totals.work.sum()
     return 2 + int(np.count_nonzero(kept[3:] >= 0.9 * total)) if kept[2] > total / 2 else 1
 

@@ -86,20 +86,20 @@ def from_edges(
     ends = {"source": columns[source], "target": columns[target]}
     numbers, labels = with_nodes(*numbered(ends, workers), nodes)
     check_size(len(labels))
-    weights = None if weight is None else checked_weights(*ends.values(), columns[weight])
+    weights = None if weight is None else checked_weights(columns, source, target, weight)
     matrix = matrix_of_arcs(
         numbers[0], numbers[1], weights, len(labels), directed=directed, repeats=repeats
     )
     return RelevanceGraph(matrix, labels, directed=directed)
 
 
-def checked_weights(sources: Column, targets: Column, column: Column) -> Floats:
-    weights: Floats = as_floats(column)
+def checked_weights(table: Any, source: Any, target: Any, weight: Any) -> Floats:
+    weights: Floats = as_floats(table[weight])
     if not np.isfinite(weights).all():
         row = int(np.argmin(np.isfinite(weights)))
-        a, b, weight = (value_at(part, row) for part in (sources, targets, column))
+        a, b, value = (value_at(table[name], row) for name in (source, target, weight))
         raise InputError(
-            f"row {row}: the weight of {a!r} to {b!r} is {weight!r}, not a finite number; "
+            f"row {row}: the weight of {a!r} to {b!r} is {value!r}, not a finite number; "
             "correct or drop the row, or give weight=None for no weights"
         )
     return weights

@@ -145,7 +145,8 @@ def as_floats(column: Column) -> Any:
 
 
 def value_at(column: Column, row: int) -> Any:
-    return next(iter(plain_values(getattr(column, "iloc", column)[row : row + 1])))
+    by_place: Any = getattr(column, "iloc", column)
+    return next(iter(plain_values(by_place[row : row + 1])))
 
 
 def _float_or_nan(value: Any) -> float:

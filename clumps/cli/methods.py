@@ -162,8 +162,7 @@ def _given_rule(options: Options, overlap: bool) -> Rule | None:
 
 
 def _chosen_rule(graph: Any, options: Options, overlap: bool) -> Rule:
-    per = options["per"] or "chance"
-    rule = clumps.choose_rule(graph, per, overlap, workers=options["workers"])
+    rule = clumps.choose_rule(graph, options["per"], overlap, workers=options["workers"])
     return dataclasses.replace(rule, admit=options["admit"] or rule.admit)
 
 

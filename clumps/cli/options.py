@@ -178,7 +178,7 @@ def rule_options(function: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--per",
             type=choice("node pair chance"),
-            help="The divisor of clumpiness. [pair with --threshold, else chance]",
+            help="The divisor of clumpiness. [pair with --threshold, else chosen]",
         ),
         click.option(
             "-t", "--threshold", type=Number(), help="The least clumpiness. [chosen from the data]"

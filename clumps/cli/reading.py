@@ -51,7 +51,7 @@ def read(file: str, options: Options, *, all_pairs: bool = False) -> Source:
         if name in transforms and value is not None:
             arguments = [] if transforms[name].is_flag else [value]
             if name == "refine":
-                graph = clumps.refine(graph, value)
+                graph = clumps.refine(graph, value, workers=options["workers"])
             else:
                 graph = getattr(graph, name)(*arguments)
             notes.append(" ".join(["then", transforms[name].opts[0], *map(str, arguments)]))
