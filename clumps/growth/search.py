@@ -9,7 +9,7 @@ import numpy as np
 from clumps.growth.moves import Level, move_nodes
 from clumps.model.arrays import Indices, frozen
 from clumps.model.graph import RelevanceGraph
-from clumps.model.grouping import contract, renumbered
+from clumps.model.grouping import contract, renumbered, sums_by_label
 
 # A search over this many arcs takes a few milliseconds, so it can be repeated freely.
 FEW_ARCS = 1 << 16
@@ -69,7 +69,7 @@ def finest_level(graph: RelevanceGraph, per: str) -> Level:
 
 
 def coarsened(level: Level, labels: Indices, count: int) -> Level:
-    out, into = (frozen(np.bincount(labels, mass, count)) for mass in (level.out, level.into))
+    out, into = (frozen(sums_by_label(labels, mass, count)) for mass in (level.out, level.into))
     return Level(contract(level.rows, labels, count), out, into)
 
 

@@ -12,7 +12,7 @@ from clumps.model.arithmetic import TOLERANCE, divisor_between, within_groups
 from clumps.model.arrays import Floats, Indices
 from clumps.model.compiled import kernel
 from clumps.model.graph import RelevanceGraph
-from clumps.model.grouping import renumbered
+from clumps.model.grouping import renumbered, sums_by_label
 from clumps.model.running import in_threads, progress
 
 # The sweep runs from a threshold that suits groups of about this size ...
@@ -65,13 +65,13 @@ class Sweep:
         with progress("choosing a threshold", top + _STEPS_BELOW_CHANCE + 1) as advance:
             for power, level, held, labels in self._partitions(top, workers):
                 shares = level.out / (2 * level.out.sum()) + level.into / (2 * level.into.sum())
-                entropy = _entropy(np.bincount(labels, shares))
+                entropy = _entropy(sums_by_label(labels, shares))
                 change = 0.0
                 if before is not None:
                     joint = shares if before[1] is None else _joint(shares, labels, before[1])
                     change = (2 * _entropy(joint) - entropy - before[2]) / (before[0] - power)
                     advance(before[0] - power)
-                sizes = np.bincount(labels, held)
+                sizes = sums_by_label(labels, held)
                 inside = within_groups(level.rows, labels, len(sizes)).sum() / self._total
                 merit = self._merit(level, labels, inside, sizes)
                 yield Trial(self._threshold(power), *merit, change)
@@ -91,7 +91,7 @@ class Sweep:
             move_nodes(level, labels, self._threshold(power), visiting_order(len(held), None))
             labels, count = renumbered(labels)
             yield power, level, held, labels
-            level, held = coarsened(level, labels, count), np.bincount(labels, held)
+            level, held = coarsened(level, labels, count), sums_by_label(labels, held)
             power -= 2 if power > 1 else 1
 
         def search(power: int) -> tuple[int, Level, Floats, Indices]:
@@ -111,7 +111,7 @@ class Sweep:
     def _merit(
         self, level: Level, labels: Indices, inside: float, sizes: Floats
     ) -> tuple[float, float, float]:
-        divisor = (np.bincount(labels, level.out) * np.bincount(labels, level.into)).sum()
+        divisor = (sums_by_label(labels, level.out) * sums_by_label(labels, level.into)).sum()
         expected = (divisor - self._own_divisor) / (self._whole_divisor or 1)
         if not TOLERANCE < expected < inside - TOLERANCE:
             return 0.0, 0.0, 0.0
@@ -129,7 +129,7 @@ def _entropy(amounts: Floats) -> float:
 def _joint(shares: Floats, labels: Indices, others: Indices) -> Floats:
     """The share in each cell of two partitions laid over one another."""
     cells = labels.astype(np.int64) * len(labels) + others
-    return np.bincount(np.searchsorted(np.sort(cells), cells), shares).astype(np.float64)
+    return sums_by_label(np.searchsorted(np.sort(cells), cells), shares)
 
 
 @kernel

@@ -35,6 +35,10 @@ def renumbered(labels: NDArray[Any]) -> tuple[Indices, int]:
     return numbers.take(labels), int(np.count_nonzero(used[:-1]))
 
 
+def sums_by_label(labels: NDArray[Any], amounts: Floats, count: int = 0) -> Floats:
+    return np.bincount(labels, amounts, count).astype(np.float64, copy=False)
+
+
 def members_by_label(labels: NDArray[Any], count: int) -> tuple[Longs, Indices]:
     """Offsets and members of the groups 0 to `count - 1`, in node order. -1 is in no group."""
     offsets, members = np.zeros(count + 2, np.int64), np.empty(len(labels), np.int32)
