@@ -7,16 +7,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from clumps.model.arrays import Floats, Indices
+from clumps.model.arrays import Flags, Floats, Indices
 from clumps.model.clumping import Clumping
+from clumps.model.distances import DistanceGraph
 from clumps.model.errors import InputError, check_choice
 from clumps.model.foreign import GraphLike, as_graph
 from clumps.model.graph import RelevanceGraph
 from clumps.model.grouping import connected_parts
 from clumps.model.running import worker_count
-from clumps.neighbors.levels import ranked_levels
+from clumps.neighbors.auto import find_groups
 
 METHODS = ("auto", "shared", "chain")
+# Another k is plausible with this share of the evidence that it would need.
+_PLAUSIBLE = 0.6
+_MOST_CANDIDATES = 5
 
 
 class Candidate(NamedTuple):
@@ -112,18 +116,40 @@ def estimate_k(graph: GraphLike, method: str = "auto", *, workers: int | None = 
     workers = worker_count(workers)
     if method != "auto":
         return KEstimate(Clumping.from_labels(graph, _by_nearest(graph, method)), method)
-    labels, ranked = ranked_levels(graph, workers)
-    best, *others = (Candidate(*level) for level in ranked)
-    return KEstimate(Clumping.from_labels(graph, labels), method, best.score, tuple(others))
+    return _automatic(graph, workers)
+
+
+def _automatic(graph: RelevanceGraph, workers: int) -> KEstimate:
+    labels, score, rivals = find_groups(graph, workers)
+    found = Clumping.from_labels(graph, labels)
+    if len(found) <= 1:
+        # With nothing to be apart from, only a node with no arc at all is a stray.
+        found = Clumping.from_labels(graph, np.where(_linked(graph), 0, -1))
+    # One group is what remains if nothing else is believed, so it always has the score needed.
+    scores = rivals | {1: 1.0}
+    score = 1.0 if len(found) <= 1 else float(score)
+    others = [Candidate(k, s) for k, s in scores.items() if 0 < k != len(found) and s >= _PLAUSIBLE]
+    others = [other for other in others if other.k > 1 or other.score >= _PLAUSIBLE * score]
+    others.sort(key=lambda other: (-other.score, other.k))
+    return KEstimate(found, "auto", score, tuple(others[:_MOST_CANDIDATES]))
+
+
+def _linked(graph: RelevanceGraph) -> Flags:
+    """The nodes that have an arc, or all if none has."""
+    if graph.arc_count in (0, len(graph) * (len(graph) - 1)):
+        return np.ones(len(graph), np.bool_)
+    out, into, _ = graph.strengths
+    return (out > 0) | (into > 0)
 
 
 def _by_nearest(graph: RelevanceGraph, method: str) -> Indices:
-    """The article's groups. A node with no arc at all is in none."""
-    nearest = graph.nearest(1)
-    arcs, size = nearest.arcs, len(graph)
-    linked = np.diff(nearest.pairs.indptr) > 0
+    """The article's groups. A node with no nearest neighbour starts a group of its own."""
+    if not isinstance(graph, DistanceGraph):
+        # A negative weight is refused even where it is not the nearest.
+        graph.arcs  # noqa: B018
+    nearest, size = graph.nearest(1), len(graph)
     if method == "chain":
-        return connected_parts(nearest.pairs, np.where(linked, 0, -1).astype(np.int32))
-    labels = np.where(linked, size + np.arange(size), -1).astype(np.int32)
-    labels[arcs.sources()] = arcs.indices
+        return connected_parts(nearest.pairs, np.zeros(size, np.int32))
+    labels = np.arange(size, 2 * size, dtype=np.int32)
+    labels[nearest.arcs.sources()] = nearest.arcs.indices
     return labels

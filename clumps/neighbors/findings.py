@@ -1,0 +1,37 @@
+"""What each way of looking at a graph reports, and how it picks a step in a ranked list."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clumps.model.arrays import Floats, Indices, Longs
+
+# Among more groups, chance makes smaller steps from one to the next: about as k to this power.
+STEP_POWER = 0.3
+
+
+class Finding(NamedTuple):
+    """Groups as labels (-1 for none), and the numbers of groups that were weighed.
+
+    A score of 1 is just enough to be believed.
+    """
+
+    labels: Indices
+    score: float
+    rivals: dict[int, float]
+
+
+def ranks_in_runs(owners: Indices) -> Longs:
+    """1, 2, 3, ... along each run of equal owners. They are sorted."""
+    return np.arange(1, len(owners) + 1) - np.searchsorted(owners, owners)
+
+
+def best_in_runs(owners: Indices, scores: Floats) -> Longs:
+    """For each entry, where the best score of its run is."""
+    return np.lexsort((-scores, owners))[np.searchsorted(owners, owners)]
+
+
+def leading(counts: Longs, scores: Floats, most: int = 8) -> dict[int, float]:
+    """The best few scores, by their number of groups."""
+    best = np.argsort(-scores, kind="stable")[:most][::-1]
+    return dict(zip(counts[best].tolist(), scores[best].tolist(), strict=True))

@@ -1,0 +1,135 @@
+"""Groups that overlap, and so have no neck, but each have a peak of density."""
+
+import numpy as np
+
+from clumps.model.arrays import Flags, Floats, Indices, Rows
+from clumps.model.compiled import kernel
+from clumps.model.grouping import root_of, roots_of
+from clumps.model.nearest import Nearest
+from clumps.model.running import SLICE_ARCS
+from clumps.neighbors.findings import (
+    STEP_POWER,
+    Finding,
+    best_in_runs,
+    leading,
+    ranks_in_runs,
+)
+
+# Steps in prominence that one shapeless cloud seldom shows, and that many such seldom do.
+FAINT_STEP = 0.3
+CLEAR_STEP = 0.6
+# The prominence that chance gives a peak of `_USUAL_SIZE` nodes, in logarithms of density.
+NOISE = 0.4
+_USUAL_SIZE = 50
+SIZE_POWER = 0.25
+# A deeper valley is no more of a valley, and a step among such would mean nothing.
+DEEPEST = 1.5
+_SMOOTHINGS = 2
+_MOST_DIMENSIONS = 3
+
+
+def log_density(nearest: Nearest, mutual: Rows) -> Floats:
+    """Up to a constant for each part that `mutual` connects."""
+    reach = nearest.distances.mean(axis=1)
+    if not reach.any():
+        return reach
+    density = -np.log(np.maximum(reach, reach[reach > 0].min()))
+    density *= min(dimension_of(nearest), _MOST_DIMENSIONS)
+    matrix = mutual.to_matrix()
+    weights = 1 + matrix @ np.ones(len(reach))
+    for _ in range(_SMOOTHINGS):
+        density = (density + matrix @ density) / weights
+    return density
+
+
+def dimension_of(nearest: Nearest) -> float:
+    """Levina and Bickel's estimate, from how fast distances grow along the lists."""
+    sample = nearest.distances[:: len(nearest.distances) // 5000 + 1]
+    sample = sample[sample[:, -1] > 0]
+    # Duplicates say nothing of dimension.
+    growth = np.log(sample[:, -1:] / np.where(sample > 0, sample, sample[:, -1:]))
+    means = growth.sum(axis=1) / np.maximum(np.count_nonzero(sample, axis=1) - 1, 1)
+    return 1 / max(float(np.median(means)) if len(means) else 0, 1e-3)
+
+
+def split_at_peaks(mutual: Rows, density: Floats, labels: Indices, least: int) -> Finding:
+    """Split each group among its most prominent peaks, if they stand out from its other peaks."""
+    size = len(labels)
+    order = np.argsort(-density, kind="stable").astype(np.int32)
+    kept = np.zeros(size, np.bool_)
+    _, saddles, sizes = _flood(mutual, density, labels, order, kept)
+    prominences = np.minimum(density - saddles, DEEPEST) * (sizes / _USUAL_SIZE) ** SIZE_POWER
+    peaks = np.flatnonzero((sizes >= least) & (labels >= 0))
+    peaks = peaks[np.lexsort((-prominences[peaks], labels[peaks]))]
+    owners, heights = labels[peaks], prominences[peaks]
+    pieces = ranks_in_runs(owners)
+    standing = np.count_nonzero(np.bincount(labels + 1)[1:])
+    following = np.where(np.roll(pieces, -1) > 1, np.roll(heights, -1), 0)
+    steps = np.log(np.maximum(heights / (following + NOISE), 1)) * pieces**STEP_POWER
+    scores = np.where(pieces > 1, steps / (FAINT_STEP if standing == 1 else CLEAR_STEP), 0)
+    rivals = leading(standing + pieces - 1, scores)
+    best = best_in_runs(owners, scores)
+    chosen = (scores[best] > 1) & (pieces <= pieces[best])
+    if not chosen.any():
+        return Finding(labels, np.inf, rivals)
+    kept[peaks[chosen]] = True
+    summits = roots_of(_flood(mutual, density, labels, order, kept)[0])
+    divided = np.where(kept[summits], labels.max() + 1 + summits, np.int32(-1))
+    labels = np.where(np.isin(labels, owners[chosen]), divided, labels)
+    return Finding(labels, scores[best[chosen]].min(), rivals)
+
+
+def _flood(
+    mutual: Rows, density: Floats, labels: Indices, order: Indices, kept: Flags
+) -> tuple[Indices, Floats, Indices]:
+    """Lower the water, so that islands appear and join, though never two `kept` peaks.
+
+    Gives a union-find forest, and for each peak the density and the size at which it was joined.
+    """
+    size = len(order)
+    parent, saddles = np.full(size, -1, np.int32), density.copy()
+    sizes, done = np.zeros(size, np.int32), 0
+    while done < size:
+        done = _emerge(mutual, density, labels, order, kept, done, parent, saddles, sizes)
+    return parent, saddles, sizes
+
+
+@kernel
+def _emerge(
+    mutual: Rows,
+    density: Floats,
+    labels: Indices,
+    order: Indices,
+    kept: Flags,
+    done: int,
+    parent: Indices,
+    saddles: Floats,
+    sizes: Indices,
+) -> int:
+    work = 0
+    while done < len(order) and work < SLICE_ARCS // 4:
+        node = order[done]
+        others = mutual.indices[mutual.indptr[node] : mutual.indptr[node + 1]]
+        highest = node
+        for other in others:
+            is_dry = parent[other] >= 0 and labels[other] == labels[node]
+            if is_dry and (highest == node or density[other] > density[highest]):
+                highest = other
+        parent[node] = highest
+        island = root_of(parent, node)
+        sizes[island] += 1
+        saddles[island] = density[node]
+        for other in others:
+            if parent[other] < 0 or labels[other] != labels[node]:
+                continue
+            rival = root_of(parent, other)
+            if rival == island or (kept[rival] and kept[island]):
+                continue
+            if kept[rival] or (density[rival] > density[island] and not kept[island]):
+                island, rival = rival, island
+            parent[rival] = island
+            saddles[rival] = saddles[island] = density[node]
+            sizes[island] += sizes[rival]
+        work += 1 + len(others)
+        done += 1
+    return done
