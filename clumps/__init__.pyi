@@ -1,6 +1,7 @@
 from . import estimators as estimators
 from .analysis.comparison import Comparison as Comparison
 from .analysis.comparison import compare as compare
+from .analysis.neighborhood import senses as senses
 from .analysis.profiles import Profile as Profile
 from .analysis.profiles import profile as profile
 from .ants.agglomeration import ant_agglomeration as ant_agglomeration

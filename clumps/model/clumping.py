@@ -149,24 +149,30 @@ class Clumping(Sequence[frozenset[Hashable]]):
         ranking = np.argsort(-self.strengths[span], kind="stable")
         return self._names(self.members[span][ranking[:count]])
 
+    @cached_property
+    def representatives(self) -> tuple[Hashable, ...]:
+        """A member to name each clump by: the strongest of those that are in the fewest clumps."""
+        order = np.lexsort((-self.strengths, self.memberships[self.members], self.clump_of_member))
+        return tuple(self._names(self.members[order[self.offsets[:-1]]]))
+
     def partition(self) -> list[frozenset[Hashable]]:
         """Disjoint sets that cover every node, as networkx's `modularity` demands."""
         groups = Clumping.from_labels(self.graph, self.labels)
         return [*groups, *(frozenset([n]) for n in self._names(np.flatnonzero(self.labels < 0)))]
 
     def summary(self, members: int = 0) -> Any:
-        """A pandas frame with a row for each clump: size, clumpiness and strongest member.
+        """A pandas frame with a row for each clump: size, clumpiness and representative.
 
         With `members`, a last column names up to that many of each clump's strongest.
         """
         pandas = import_extra("pandas", "notebook")
-        ranked = self.members[self._ranking()]
         columns = {
             "size": self.sizes,
             "clumpiness": self.measures.clumpiness(),
-            "representative": self._names(ranked[self.offsets[:-1]]),
+            "representative": list(self.representatives),
         }
         if whole_number("members", members, least=0):
+            ranked = self.members[self._ranking()]
             parts = (ranked[self._span(clump)][:members] for clump in range(len(self)))
             columns["members"] = [", ".join(map(str, self._names(part))) for part in parts]
         return pandas.DataFrame(columns).rename_axis("clump")

@@ -127,7 +127,7 @@ def _fanned(cells: Longs, crowds: Longs) -> Floats:
 
 def _name_heaps(ax: Any, result: AntClumping, positions: Indices) -> None:
     side = result.grid_size or 1
-    leaders = [result.leaders(clump, 1)[0] for clump in range(min(len(result), _NAMED_CLUMPS))]
+    leaders = result.representatives[:_NAMED_CLUMPS]
     rows = [result.graph.index(leader) for leader in leaders]
     places = (positions[rows] + _turn(positions, side)) % side
     texts = [tag(result, clump) for clump in range(len(leaders))]

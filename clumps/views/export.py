@@ -4,9 +4,13 @@ import os
 from pathlib import PurePath
 from typing import Any
 
+from clumps.analysis.profiles import Profile
 from clumps.formats.files import atomic
+from clumps.model.clumping import Clumping
 from clumps.model.errors import InputError, import_extra
 from clumps.model.foreign import as_graph
+from clumps.model.graph import RelevanceGraph
+from clumps.model.tree import Tree
 from clumps.views.canvas import literal
 from clumps.views.text import shown
 
@@ -34,9 +38,16 @@ def save(
         raise InputError(
             f"{os.fspath(path)}: save writes .png, .svg, .pdf and .html; use write for data files"
         )
-    if not (type(result).__module__.startswith("clumps.") and hasattr(result, "plot")):
+    is_page = suffix in (".html", ".htm")
+    if hasattr(result, "is_directed"):
         result = as_graph(result)
-    if suffix in (".html", ".htm"):
+    is_reported = isinstance(getattr(result, "clumping", result), RelevanceGraph | Clumping | Tree)
+    if not is_reported and (is_page or not isinstance(result, Profile)):
+        raise InputError(
+            f"cannot save a {type(result).__name__} as {suffix}; give a graph, a clumping, a tree "
+            "or a k estimate, or write a table with to_frame()"
+        )
+    if is_page:
         from clumps.views.report import report
 
         page = report(result, title, **options).encode()

@@ -35,7 +35,8 @@ MAX_NODES = 400
 MAX_CLUMPS = 48
 _ARCS_PER_NODE = 3
 _FEW_LINES = 260
-_NAME_LENGTH = 24
+_NAME_LENGTH = 26
+_FONT_SIZES = (10, 9, 8, 7, 6.5)
 # The share of the canvas that names may take and still find room.
 _INKED_SHARE = 0.42
 _CIRCLE = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(24) * np.pi / 12])
@@ -119,12 +120,14 @@ class Network:
         part = graph.subgraph(graph.nodes[row] for row in self.rows.tolist())
         self._take_arcs(part.arcs, part.directed, "node")
         self._weights = part.strengths[0] + part.strengths[1]
-        # For each node its clumps, and its place among the members of the one where it leads most.
+        # For each node its clumps, and its best place in one, from 0 for the representative.
         self._held: list[tuple[int, ...]] = [() for _ in self.rows]
         self._ranks = np.full(len(part), float(len(part)))
         for clump in self._clumps.tolist():
             members = [part.index(node) for node in found.leaders(clump, MAX_NODES)]
-            self._ranks[members] = np.minimum(self._ranks[members], np.arange(len(members)))
+            self._ranks[members] = np.minimum(self._ranks[members], 1 + np.arange(len(members)))
+            if found.representatives[clump] in part:
+                self._ranks[part.index(found.representatives[clump])] = 0
             for node in members:
                 self._held[node] += (clump,)
         if any(len(held) > 1 for held in self._held):
@@ -160,21 +163,21 @@ class Network:
 
     def _draw_nodes(self, scene: Scene) -> None:
         count, room = len(self.rows), scene.width * scene.height
-        size = float(np.clip(np.sqrt(room / count) / 7.5, 6.5, 10))
         weights = self._weights / (self._weights.max() or 1)
         radii = np.clip(np.sqrt(room / count) / 13, 2, 7) * (0.65 + 0.55 * np.sqrt(weights))
-        shared = np.array([len(held) > 1 for held in self._held])
-        radii[shared] *= 1.4
+        radii[[len(held) > 1 for held in self._held]] *= 1.4
         full = [shown(self._found.graph.nodes[row]) for row in self.rows.tolist()]
         texts = [shown(name, _NAME_LENGTH) for name in full]
-        widths = np.array([text_width(text, size) for text in texts]) * (
-            1 + 0.15 * (self._ranks == 0)
-        )
-        halves = np.column_stack([np.maximum(widths / 2, radii) + 1.5, radii + 0.65 * size + 1])
+        widths = np.array([text_width(text, 1) for text in texts]) * (1 + 0.15 * (self._ranks == 0))
+        for size in _FONT_SIZES:
+            halves = np.column_stack([np.maximum(size * widths / 2, radii), radii + 0.65 * size])
+            halves += 1.3
+            areas = 4 * halves.prod(axis=1)
+            if areas.sum() <= 0.6 * _INKED_SHARE * room:
+                break
         order = np.lexsort((-weights, self._ranks))
         named = np.zeros(count, np.bool_)
-        if self._named:
-            named[order] = np.cumsum(4 * halves.prod(axis=1)[order]) <= _INKED_SHARE * room
+        named[order] = self._named & (np.cumsum(areas[order]) <= _INKED_SHARE * room)
         halves[~named] = radii[~named, None] + 1.5
         boxes = separated(self._arranged(halves, scene), halves, scene.width, scene.height)
         places = boxes + np.outer(named, [0, 0.65 * size])
@@ -212,7 +215,7 @@ class Network:
             home_of = np.array([homes.setdefault(key, len(homes)) for key in keys])
             areas = 4 * halves.prod(axis=1)
             points = gathered(points, home_of, areas, 1.1 * float(np.sqrt(areas.mean())))
-        return fitted(points, halves + 10, scene.width, scene.height)
+        return fitted(points, halves + 14, scene.width, scene.height)
 
     def _add_outlines(self, scene: Scene, boxes: Floats, halves: Floats) -> None:
         """A tinted patch behind each clump, with its number on the rim."""

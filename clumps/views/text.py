@@ -46,8 +46,8 @@ def rule_text(rule: Rule) -> str:
 
 
 def tag(clumping: Clumping, clump: int) -> str:
-    """A clump's number and its strongest member, unless that would be a second bare number."""
-    leader = clumping.leaders(clump, 1)[0]
+    """A clump's number and its representative, unless that would be a second bare number."""
+    leader = clumping.representatives[clump]
     return f"#{clump}" if isinstance(leader, int) else f"#{clump} {shown(leader, 20)}"
 
 

@@ -1,0 +1,53 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy import sparse
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import pdist, squareform
+from sklearn.datasets import make_blobs
+from sklearn.metrics import adjusted_rand_score
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import clumps
+from clumps.estimators import AntClustering, Clumper, Linkage
+
+POINTS, TRUTH = make_blobs(60, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+ESTIMATORS = [Clumper, lambda **options: Linkage(3, **options), AntClustering]
+
+
+@parametrize_with_checks([Clumper(), Linkage(), Linkage(method="complete"), AntClustering()])
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("make", ESTIMATORS)
+def test_every_kind_of_input(make):
+    distances = squareform(pdist(POINTS))
+    relevances = (distances < 8).astype(float)
+    shuffled_columns = pd.DataFrame(relevances).sample(frac=1, axis=1, random_state=0)
+    cases = [
+        *(({}, kind(POINTS)) for kind in (np.asarray, pd.DataFrame, pl.DataFrame)),
+        ({"metric": "precomputed"}, distances),
+        ({"affinity": "precomputed"}, sparse.csr_array(relevances)),
+        ({"affinity": "precomputed"}, shuffled_columns),
+        ({"n_jobs": -1}, nx.from_numpy_array(relevances)),
+    ]
+    for options, data in cases:
+        assert adjusted_rand_score(make(**options).fit_predict(data), TRUTH) == 1
+
+
+def test_complete_linkage_uses_all_pairs():
+    points = np.random.default_rng(0).random((80, 2))
+    ours = Linkage(4, method="complete", strays=False).fit_predict(points)
+    assert adjusted_rand_score(ours, fcluster(linkage(points, "complete"), 4, "maxclust")) == 1
+
+
+def test_the_number_of_clusters_can_be_estimated():
+    assert Linkage(None).fit(POINTS).n_clusters_ == 3
+
+
+def test_an_unknown_affinity_is_refused():
+    with pytest.raises(clumps.InputError, match="affinity must be one of"):
+        Clumper(affinity="rbf").fit(POINTS)

@@ -1,0 +1,154 @@
+import random
+from itertools import combinations
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from matplotlib import pyplot
+from PIL import Image
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import pdist
+
+import clumps
+from clumps.views.dendrogram import Dendrogram
+from clumps.views.network import MAX_CLUMPS, MAX_NODES, Network
+from clumps.views.scene import colour_of
+from tests import reference, synthetic
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def scene_of(result, **options):
+    picture = Network(result, **options)
+    return picture.scene(*picture.natural_size())
+
+
+@settings(max_examples=30)
+@given(reference.matrices(), reference.rules())
+def test_each_node_is_drawn_apart_in_the_colours_of_its_clumps(matrix, rule):
+    found = clumps.find(clumps.RelevanceGraph(matrix), rule)
+    scene = scene_of(found)
+    assert [dot.name for dot in scene.dots] == list(map(str, range(len(matrix))))
+    for node, dot in enumerate(scene.dots):
+        assert 0 < dot.x < scene.width and 0 < dot.y < scene.height
+        if found.clumps_of(node):
+            assert dot.colours == tuple(map(colour_of, found.clumps_of(node)))
+    for a, b in combinations(scene.dots, 2):
+        assert np.hypot(a.x - b.x, a.y - b.y) > a.radius + b.radius
+
+
+def test_an_arrow_points_at_the_target():
+    scene = scene_of(clumps.from_edges([("from", "to")]))
+    (head,), (_, target) = scene.patches, scene.dots
+    assert np.hypot(*(head.corners[0] - target[:2])) == pytest.approx(target.radius, abs=0.5)
+    assert not scene_of(clumps.from_edges([("a", "b")], directed=False)).patches
+
+
+def test_names_do_not_cover_one_another_and_all_are_there():
+    found = clumps.find(nx.les_miserables_graph())
+    ax = found.plot()
+    ax.figure.canvas.draw()
+    boxes = [text.get_window_extent().shrunk(0.95, 0.8) for text in ax.texts]
+    assert {text.get_text() for text in ax.texts} >= set(found.graph.nodes)
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+
+
+def test_a_layout_is_repeatable_and_draws_no_random_numbers():
+    found, state = clumps.find(nx.karate_club_graph()), random.getstate()
+    assert scene_of(found).dots == scene_of(found).dots
+    assert random.getstate() == state
+
+
+def test_a_large_graph_is_drawn_as_its_clumps_or_in_part():
+    graph = clumps.from_adjacency(synthetic.planted(5000, 50_000)[0])
+    found = clumps.find(graph)
+    assert len(scene_of(graph).dots) == len(scene_of(found).dots) == MAX_CLUMPS
+    (clump,) = found.clumps_of(7)
+    assert {int(dot.name) for dot in scene_of(found, around=7).dots} == found[clump]
+    whole = scene_of(clumps.Clumping.from_groups(graph, [graph.nodes]))
+    assert len(whole.dots) == MAX_NODES and "strongest members" in whole.caption
+
+
+@pytest.mark.parametrize("options", [{"clumps": [5]}, {"clumps": "a"}, {"around": "z"}, {"ax": 3}])
+def test_bad_options(options):
+    with pytest.raises(clumps.InputError):
+        clumps.find(nx.barbell_graph(4, 0)).plot(**options)
+
+
+@pytest.mark.parametrize("size", [0, 1, 2, 8])
+def test_every_plot_draws_on_given_axes(size, awkward):
+    graph = awkward.subgraph(awkward.nodes[:size])
+    found, ants = clumps.find(graph), clumps.ant_sorting(graph)
+    results = graph, found, clumps.linkage(graph), clumps.estimate_k(graph), clumps.profile(graph)
+    plots = [*(result.plot for result in results), found.plot_matrix, ants.plot_grid]
+    figure, grid = pyplot.subplots(2, 4, figsize=(16, 8))
+    for plot, ax in zip(plots, grid.flat, strict=False):
+        assert plot(ax=ax) is ax and ax.get_title("left")
+    figure.canvas.draw()
+    assert pyplot.get_fignums() == [figure.number]
+
+
+def test_the_matrix_is_in_the_order_of_the_clumps():
+    matrix = np.arange(25.0).reshape(5, 5) + 1
+    found = clumps.Clumping.from_labels(clumps.RelevanceGraph(matrix), [0, 1, -1, 1, 0])
+    ax = found.plot_matrix()
+    order = [int(label.get_text()) for label in ax.get_yticklabels()]
+    assert order == [0, 4, 1, 3, 2]
+    np.fill_diagonal(matrix, 0)
+    assert np.array_equal(ax.images[0].get_array().filled(0), matrix[np.ix_(order, order)])
+
+
+def test_many_distances_are_drawn_without_their_arcs():
+    points = np.random.default_rng(0).random((600, 2))
+    graph = clumps.from_dissimilarity(pdist(points))
+    found = clumps.linkage(graph).cut(k=3)
+    cells = found.plot_matrix().images[0].get_array()
+    assert cells.shape == (300, 300) and cells.mean() == pytest.approx(pdist(points).mean(), 0.01)
+    assert len(scene_of(found).dots) == 3 and "rows" not in vars(graph)
+
+
+def test_the_dendrogram_is_scipys_in_the_users_distances():
+    distances = pdist(np.random.default_rng(0).random((20, 2)))
+    tree = clumps.linkage(clumps.from_dissimilarity(distances))
+    picture, expected = Dendrogram(tree), hierarchy.dendrogram(tree.to_scipy(), no_plot=True)
+    assert picture.names == expected["ivl"] and picture.unit == "distance"
+    joins = [
+        (x, (y, z)) for (x, y), (x2, z) in (line.points for line in picture.strokes) if x == x2
+    ]
+    theirs = [
+        (x[1], ((y[0] - 5) / 10, (y[3] - 5) / 10))
+        for x, y in zip(expected["dcoord"], expected["icoord"], strict=True)
+    ]
+    assert sorted(joins) == sorted(theirs)
+
+
+@given(reference.matrices())
+def test_a_truncated_forest_fills_its_rows(matrix):
+    tree = clumps.linkage(clumps.RelevanceGraph(matrix))
+    for rows in (1, 2, 4, 20):
+        assert len(Dendrogram(tree, rows).names) == min(rows, len(matrix))
+
+
+def test_crumbs_do_not_crowd_out_the_main_branches():
+    network = nx.disjoint_union(nx.barbell_graph(20, 0), nx.empty_graph(500))
+    picture = Dendrogram(clumps.linkage(network), rows=2, k=2)
+    assert all(name.endswith("and 18 more") for name in picture.names)
+    assert {patch.colour for patch in picture.patches} == {colour_of(0), colour_of(1)}
+    assert "500 nodes" in picture.caption
+
+
+@pytest.mark.parametrize("workspace", ["graph", "grid"])
+def test_an_animation_has_the_runs_frames(workspace, tmp_path):
+    run = clumps.ant_agglomeration(nx.karate_club_graph(), workspace=workspace, trace=3)
+    run.animate().save(tmp_path / "run.gif", writer="pillow", dpi=40)
+    with Image.open(tmp_path / "run.gif") as film:
+        assert 1 < film.n_frames <= len(run.trace)
+
+
+def test_a_run_without_frames_or_grid_says_what_to_do():
+    run = clumps.ant_agglomeration(nx.karate_club_graph())
+    with pytest.raises(clumps.InputError, match="trace=True"):
+        run.animate()
+    with pytest.raises(clumps.InputError, match="workspace='grid'"):
+        run.plot_grid()
