@@ -8,18 +8,17 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from clumps.build.adjacency import labelled
-from clumps.build.nearest import Nearest, locally_scaled
 from clumps.model.distances import (
     DistanceGraph,
     as_distances,
     check_all_pairs,
-    checked_square_rows,
     condensed,
     item_count,
-    row_spans,
+    nearest_in_rows,
 )
 from clumps.model.errors import InputError
 from clumps.model.graph import RelevanceGraph
+from clumps.model.nearest import locally_scaled
 from clumps.model.nodes import checked_nodes, in_order
 
 # Enough rows to tell which way a matrix runs.
@@ -68,9 +67,7 @@ def from_dissimilarity(
             notes.append("one triangle read as both")
     if neighbors is None:
         return DistanceGraph(distances, labels, notes=notes, copy=not notes, workers=workers)
-    nearest = Nearest.empty(len(labels), neighbors)
-    for span in row_spans(len(labels)):
-        nearest.take(checked_square_rows(distances, span, labels), span.start)
+    nearest = nearest_in_rows(distances, labels, neighbors, workers)
     return RelevanceGraph(locally_scaled(nearest), labels, directed=True, notes=notes)
 
 

@@ -14,41 +14,43 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clumps.hierarchy.hubs import (
+    CELL,
     Records,
     cell_of,
-    fill_table,
-    live_cells,
+    expect_cell,
     make_heap,
-    new_table,
     push,
+    records,
+    renewed_table,
     settle_top,
     unmake_heap,
 )
 from clumps.hierarchy.merges import descending_order, numbered
-from clumps.model.arrays import Floats, Indices, Rows
+from clumps.model.arrays import Flags, Floats, Indices, Longs, Rows
 from clumps.model.compiled import kernel
 from clumps.model.grouping import root_of
+from clumps.model.prefetch import AHEAD, prefetch
 from clumps.model.running import SLICE_ARCS, progress
 
-# A list this long becomes a heap once it has been read this often, which costs about as much as
-# making the heap. A merge with a list of at least a quarter its length pays for those reads.
-HUB_LENGTH = 64
-HUB_READS = 12
+# A merge with a list of at least a quarter its length pays for the reads of a list.
 _PAYING_SHARE = 4
 # Besides its links, a step of the chain costs about as much as reading this many.
 _STEP_COST = 32
+# So few neighbours that all can be fetched before it is known which is needed.
+_SHORT_LIST = 24
 
-_LINK = np.dtype([("other", "i4"), ("value", "f8")])
+_LINK = np.dtype([("other", "u4"), ("value", "f8")])
 # All that is read of a neighbour, side by side so that it costs one cache miss.
-_GROUP = np.dtype([("parent", "i4"), ("place", "i4"), ("mass", "f8")])
+_GROUP = np.dtype([("parent", "u4"), ("place", "u4"), ("mass", "f8")])
 _LIST = np.dtype(
     [
         ("start", "i8"),
         ("level", "f8"),
         ("length", "i4"),
         ("room", "i4"),
-        ("reads", "i4"),
-        ("is_hub", "?"),
+        # The group's last place in the queue.
+        ("turn", "i4"),
+        ("reads", "i2"),
         ("in_chain", "?"),
     ],
     align=True,
@@ -63,65 +65,78 @@ _COUNTERS = np.dtype(
 
 class _Chain(NamedTuple):
     stack: Indices
+    # Where chains start: each node, and then each group in the order made.
+    queue: Indices
+    is_hub: Flags
     joins: Indices
     relevances: Floats
+    patience: int
 
 
-def average_merges(pairs: Rows, masses: Floats | None = None) -> tuple[Indices, Floats]:
+def average_merges(
+    pairs: Rows, masses: Floats | None = None, *, patience: int = 64
+) -> tuple[Indices, Floats]:
     """The merges in SciPy's numbering, strongest first, and their relevances.
 
     The relevance of two groups is the weight between them over the product of their masses. A
     node's mass is 1 by default, and must be above 0 if it has an arc. `pairs` is symmetric.
+
+    A list becomes a heap once both its length and its unpaid reads pass `patience`. By default the
+    reads have then cost about as much as the heap will.
     """
     size = pairs.size
-    groups, lists = _records(size, _GROUP), _records(size, _LIST)
-    groups["parent"], groups["place"] = np.arange(size), -1
+    groups, lists = records(size, _GROUP), records(size, _LIST)
+    queue = np.arange(2 * size, dtype=np.int32)
+    groups["parent"] = lists["turn"] = queue[:size]
     groups["mass"] = 1 if masses is None else masses
     lists["start"], lists["level"] = pairs.indptr[:-1], np.inf
     lists["length"] = lists["room"] = np.diff(pairs.indptr)
     arcs = len(pairs.data)
-    pool, table = _records(2 * arcs, _LINK), new_table(0)
+    pool, table = records(arcs + arcs // 2, _LINK), records(1, CELL)
     pool["other"][:arcs], pool["value"][:arcs] = pairs.indices, pairs.data
-    counters = _records(1, _COUNTERS)
+    counters = records(1, _COUNTERS)
     state = counters[0]
     state["pool_used"] = arcs
-    chain = _Chain(np.empty(size, np.int32), np.empty((size, 2), np.int32), np.empty(size))
+    chain = _Chain(
+        stack=np.empty(size, np.int32),
+        queue=queue,
+        is_hub=np.zeros(size, np.bool_),
+        joins=np.empty((size, 2), np.int32),
+        relevances=np.empty(size),
+        patience=patience,
+    )
     with progress("linking", size) as advance:
-        while state["seed"] < size:
+        while state["seed"] < size + state["made"]:
             advance(_follow(groups["parent"], groups, lists, pool, table, counters, chain))
             if state["pool_wanted"]:
-                pool = _renewed_pool(pool, lists, state)
+                pool = _compacted(pool, lists, state)
             if state["cells_wanted"]:
-                table = _renewed_table(table, groups["parent"], state)
+                more, state["cells_wanted"] = int(state["cells_wanted"]), 0
+                table, state["cells"] = renewed_table(table, groups["parent"], more)
     order = descending_order(chain.relevances[: state["made"]])
     return numbered(chain.joins.take(order, axis=0), size), chain.relevances[order]
 
 
-def _records(size: int, dtype: np.dtype[Any]) -> Records:
-    return np.zeros(size, dtype).view(np.recarray)
-
-
-def _renewed_pool(pool: Records, lists: Records, state: Any) -> Records:
-    """A pool without the space that merged lists left behind."""
-    renewed = _records(2 * int(lists["room"].sum() + state["pool_wanted"]) + len(lists), _LINK)
-    state["pool_used"], state["pool_wanted"] = _move_lists(pool, renewed, lists), 0
-    return renewed
-
-
-def _renewed_table(table: Records, parent: Indices, state: Any) -> Records:
-    cells = live_cells(table, parent)
-    renewed = new_table(len(cells) + int(state["cells_wanted"]))
-    fill_table(renewed, cells)
-    state["cells"], state["cells_wanted"] = len(cells), 0
-    return renewed
+def _compacted(pool: Records, lists: Records, state: Any) -> Records:
+    """The pool without the space that merged lists left behind, enlarged if it is still full."""
+    live = np.flatnonzero(lists["room"])
+    used = _slide_lists(pool, lists, live[np.argsort(lists["start"][live], kind="stable")])
+    needed = used + int(state["pool_wanted"])
+    state["pool_used"], state["pool_wanted"] = used, 0
+    if needed + needed // 4 <= len(pool):
+        return pool
+    larger = records(needed + needed // 2, _LINK)
+    _copy(pool[:used], larger)
+    return larger
 
 
 @kernel
-def _move_lists(pool: Records, renewed: Records, lists: Records) -> int:
+def _slide_lists(pool: Records, lists: Records, in_order: Longs) -> int:
     used = 0
-    for own in lists:
-        _copy(pool[own.start : own.start + own.length], renewed[used:])
-        own.start = used
+    for group in in_order:
+        own = lists[group]
+        _copy(pool[own.start : own.start + own.length], pool[used:])
+        own.start, own.room = used, min(own.room, own.length + own.length // 4)
         used += own.room
     return used
 
@@ -143,40 +158,44 @@ def _follow(
     chain: _Chain,
 ) -> int:
     """Work for a while, or until the pool or the table is full. Gives the number of merges."""
-    state, stack = counters[0], chain.stack
+    state, stack, is_hub = counters[0], chain.stack, chain.is_hub
     made_before, work = state.made, 0
-    while work < SLICE_ARCS and state.seed < len(groups):
+    while work < SLICE_ARCS and state.seed < len(groups) + state.made:
         work += _STEP_COST
         if state.depth == 0:
-            stack[0] = root_of(parent, state.seed)
+            _expect_seeds(chain.queue[state.seed : len(groups) + state.made], groups, lists, pool)
+            stack[0] = chain.queue[state.seed]
+            if lists[stack[0]].turn != state.seed or lists[stack[0]].length == 0:
+                state.seed += 1
+                continue
             lists[stack[0]].in_chain = True
             state.depth = 1
         group = stack[state.depth - 1]
         own = lists[group]
         links = pool[own.start : own.start + own.length]
-        if own.is_hub:
+        if is_hub[group]:
             own.length = settle_top(group, links, parent, groups, table)
             work += _STEP_COST * (1 + len(links) - own.length)
         else:
-            own.length = own.room = _update(group, links, parent, groups)
-            own.reads += 1
+            nearest = _update(group, links, parent, groups, lists)
+            own.reads = min(own.reads, chain.patience) + 1
             work += len(links)
         links = links[: own.length]
         if own.length == 0:
             own.in_chain = False
             state.depth -= 1
-            state.seed += state.depth == 0
             continue
-        if own.is_hub:
+        if is_hub[group]:
             nearest, ratio = links[0].other, links[0].value
+            for runner_up in links[1:3]:
+                prefetch(lists, runner_up.other)
         else:
-            best = links[_best_place(links, groups)]
-            nearest, ratio = best.other, best.value / groups[best.other].mass
-            if own.reads > HUB_READS and own.length >= HUB_LENGTH:
+            ratio = links[groups[nearest].place].value / groups[nearest].mass
+            if min(own.reads, own.length) > chain.patience:
                 if not _claim_cells(table, state, own.length):
                     break
                 make_heap(group, links, groups, table)
-                own.is_hub = True
+                is_hub[group] = True
         if not lists[nearest].in_chain:
             lists[nearest].in_chain = True
             stack[state.depth] = nearest
@@ -186,50 +205,61 @@ def _follow(
         last = stack[state.depth - 2]
         # Rounding must not lift a merge above those that made its parts.
         level = min(ratio / groups[group].mass, min(own.level, lists[last].level))
-        moved = _merge(group, last, parent, groups, lists, pool, table, state)
+        moved = _merge(group, last, parent, groups, lists, pool, table, is_hub, state)
         if moved < 0:
             break
         work += moved
         own.level = lists[last].level = chain.relevances[state.made] = level
         own.in_chain = lists[last].in_chain = False
         chain.joins[state.made, 0], chain.joins[state.made, 1] = group, last
+        turn = own.turn = lists[last].turn = len(groups) + state.made
+        chain.queue[turn] = parent[group]
         state.made += 1
         state.depth -= 2
     return int(state.made - made_before)
 
 
 @kernel
-def _update(group: int, links: Records, parent: Indices, groups: Records) -> int:
-    """Name each neighbour once, by its root, and give the list's new length."""
-    # With no branch to wait for, this loop's cache misses overlap.
-    for link in links:
-        link.other = parent[parent[link.other]]
-    length = 0
-    for link in links:
-        other = root_of(parent, link.other)
-        if other == group:
-            continue
-        place = groups[other].place
-        if place < 0:
-            groups[other].place = length
-            links[length].other, links[length].value = other, link.value
-            length += 1
-        else:
-            links[place].value += link.value
-    return length
+def _expect_seeds(seeds: Indices, groups: Records, lists: Records, pool: Records) -> None:
+    """Ask for what the next chains read first. Each stage needs the answer to the one before."""
+    if len(seeds) > 8:
+        prefetch(lists, seeds[8])
+        prefetch(pool, lists[seeds[4]].start)
+        prefetch(pool, lists[seeds[4]].start + lists[seeds[4]].length)
+        soon = lists[seeds[2]]
+        for link in pool[soon.start : soon.start + min(soon.length, _SHORT_LIST)]:
+            prefetch(groups, link.other)
 
 
 @kernel
-def _best_place(links: Records, groups: Records) -> int:
-    """Where the nearest neighbour is in a list just updated. Clears the marks of `_update`."""
-    best, best_ratio = 0, -1.0
-    for place in range(len(links)):
-        other = links[place].other
-        groups[other].place = -1
-        ratio = links[place].value / groups[other].mass
-        if ratio > best_ratio or (ratio == best_ratio and other < links[best].other):
-            best, best_ratio = place, ratio
-    return best
+def _update(group: int, links: Records, parent: Indices, groups: Records, lists: Records) -> int:
+    """Name each neighbour once, by its root, and give the nearest."""
+    # With no branch to wait for, this loop's cache misses overlap.
+    for link in links:
+        link.other = groups[groups[link.other].parent].parent
+    if len(links) <= _SHORT_LIST:
+        for link in links:
+            prefetch(lists, link.other)
+    length, nearest, best = np.uint32(0), np.uint32(0), -1.0
+    for link in links:
+        other, value = link.other, link.value
+        if groups[other].parent != other:
+            other = np.uint32(root_of(parent, other))
+        if other == group:
+            continue
+        # A place left by another list gives itself away, so none is ever cleared.
+        place = min(groups[other].place, length)
+        is_known = (place < length) & (links[place].other == other)
+        place = place if is_known else length
+        value += links[place].value * is_known
+        links[place].other, links[place].value, groups[other].place = other, value, place
+        length = np.uint32(length + np.uint32(not is_known))
+        # A sum only grows, so the best of the partial sums is the best of the whole ones.
+        ratio = value / groups[other].mass
+        if ratio >= best and (ratio > best or other < nearest):
+            nearest, best = other, ratio
+    lists[group].length = length
+    return int(nearest)
 
 
 @kernel
@@ -251,18 +281,16 @@ def _merge(
     lists: Records,
     pool: Records,
     table: Records,
+    is_hub: Flags,
     state: Any,
 ) -> int:
     """Merge two groups and give the work done, or do nothing and give -1 for want of space."""
-    if lists[a].length < lists[b].length:
+    if lists[a].length < lists[b].length or (lists[a].length == lists[b].length and b < a):
         a, b = b, a
     reads = lists[a].reads if lists[a].length > _PAYING_SHARE * lists[b].length else 0
-    # The earlier node stays the root, to win later ties; but a hub's cells bear its name.
-    if b < a and not lists[a].is_hub and not lists[b].is_hub:
-        a, b = b, a
     kept, gone = lists[a], lists[b]
     length = np.int64(kept.length) + gone.length
-    room = kept.room if length <= kept.room else length + kept.is_hub * (length // 2)
+    room = kept.room if length <= kept.room else length + is_hub[a] * (length // 2)
     if room > kept.room and state.pool_used + room > len(pool):
         state.pool_wanted = room
         return -1
@@ -274,7 +302,7 @@ def _merge(
         kept.start, kept.room = state.pool_used, room
         state.pool_used += room
     links = pool[gone.start : gone.start + gone.length]
-    if gone.is_hub:
+    if is_hub[b]:
         links = links[: unmake_heap(b, links, parent, table)]
     parent[b] = a
     groups[a].mass += groups[b].mass
@@ -282,8 +310,9 @@ def _merge(
     gone.length = gone.room = 0
     if state.cells:
         work *= _STEP_COST
-        state.cells -= 2 * len(links) - _tell_hubs(a, links, parent, groups, lists, pool, table)
-    if not kept.is_hub:
+        touched = _tell_hubs(a, links, parent, groups, lists, pool, table, is_hub)
+        state.cells -= 2 * len(links) - touched
+    if not is_hub[a]:
         _copy(links, pool[kept.start + kept.length :])
         kept.length += len(links)
     return int(work)
@@ -298,23 +327,30 @@ def _tell_hubs(
     lists: Records,
     pool: Records,
     table: Records,
+    is_hub: Flags,
 ) -> int:
     """Add the links that a group has gained to the hubs at either end. Gives the cells touched."""
     own, touched = lists[group], 0
-    for link in links:
-        other = root_of(parent, link.other)
-        if other == group:
-            continue
-        if lists[other].is_hub:
-            cell_of(table, other, group).weight += link.value
-            touched += 1
-        if own.is_hub:
-            cell = cell_of(table, group, other)
-            cell.weight += link.value
-            touched += 1
-            ratio = cell.weight / groups[other].mass
-            if ratio > cell.bound:
-                cell.bound = ratio
-                own.length += 1
-                push(pool[own.start : own.start + own.length], other, ratio)
+    for start in range(0, len(links), 2 * AHEAD):
+        batch = links[start : start + 2 * AHEAD]
+        for link in batch:
+            link.other = root_of(parent, link.other)
+            if is_hub[link.other]:
+                expect_cell(table, link.other, group)
+            if is_hub[group]:
+                expect_cell(table, group, link.other)
+        for link in batch:
+            other = link.other
+            if is_hub[other] and other != group:
+                cell_of(table, other, group).weight += link.value
+                touched += 1
+            if is_hub[group] and other != group:
+                cell = cell_of(table, group, other)
+                cell.weight += link.value
+                touched += 1
+                ratio = cell.weight / groups[other].mass
+                if ratio > cell.bound:
+                    cell.bound = ratio
+                    own.length += 1
+                    push(pool[own.start : own.start + own.length], other, ratio)
     return touched

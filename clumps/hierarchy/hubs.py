@@ -13,52 +13,86 @@ import numpy as np
 from clumps.model.arrays import Indices
 from clumps.model.compiled import kernel
 from clumps.model.grouping import root_of
+from clumps.model.prefetch import AHEAD, prefetch
+from clumps.model.running import SLICE_ARCS
 
 # A numpy record array.
 Records = Any
 
 # `bound` is the value of the one heap entry that stands for the pair, or 0. Others are dropped.
-_CELL = np.dtype([("hub", "i4"), ("other", "i4"), ("weight", "f8"), ("bound", "f8")])
-_EMPTY = -1
+# A cell is empty if its two groups are the same.
+CELL = np.dtype([("hub", "u4"), ("other", "u4"), ("weight", "f8"), ("bound", "f8")])
 
 
-def new_table(pairs: int) -> Records:
-    """A table that this many pairs fill to a third."""
-    table = np.zeros(3 * pairs + 1, _CELL).view(np.recarray)
-    table["hub"] = _EMPTY
-    return table
+def records(size: int, dtype: np.dtype[Any]) -> Records:
+    return np.zeros(size, dtype).view(np.recarray)
 
 
-def live_cells(table: Records, parent: Indices) -> Records:
-    """The cells whose two groups both still exist."""
-    cells = table[table["weight"] > 0]
-    return cells[
-        (parent[cells["hub"]] == cells["hub"]) & (parent[cells["other"]] == cells["other"])
-    ]
+def renewed_table(table: Records, parent: Indices, more: int) -> tuple[Records, int]:
+    """A table of only the cells in use, under half full even with `more`; and their number."""
+    parts = [table[start : start + SLICE_ARCS] for start in range(0, len(table), SLICE_ARCS)]
+    parts = [part[: _keep_live(part, parent)] for part in parts]
+    live = sum(map(len, parts))
+    if 5 * (live + more) > 2 * len(table):
+        table = records(7 * (live + more) // 2, CELL)
+    else:
+        parts = [part.view(np.uint8).copy().view(CELL, np.recarray) for part in parts]
+        table.view(np.uint8).fill(0)
+    for part in parts:
+        _fill(table, part)
+    return table, live
 
 
 @kernel
-def fill_table(table: Records, cells: Records) -> None:
+def _keep_live(cells: Records, parent: Indices) -> int:
+    """Move to the front the cells whose two groups both still exist, and count them."""
+    kept = 0
+    for cell in cells:
+        hub, other, weight = cell.hub, cell.other, cell.weight
+        new = cells[kept]
+        new.hub, new.other, new.weight, new.bound = hub, other, weight, cell.bound
+        kept += (weight > 0) & (parent[hub] == hub) & (parent[other] == other)
+    return kept
+
+
+@kernel
+def _fill(table: Records, cells: Records) -> None:
     for old in cells:
         cell = cell_of(table, old.hub, old.other)
         cell.weight, cell.bound = old.weight, old.bound
 
 
 @kernel
+def _home_of(table: Records, hub: int, other: int) -> int:
+    """Where the search for a pair starts. Tables of any size keep pairs in the same order."""
+    mixed = np.uint64((np.int64(hub) << 32) | other) * np.uint64(0x9E3779B97F4A7C15)
+    return int(np.int64(((mixed >> np.uint64(32)) * np.uint64(len(table))) >> np.uint64(32)))
+
+
+@kernel
+def expect_cell(table: Records, hub: int, other: int) -> None:
+    place = _home_of(table, hub, other)
+    prefetch(table, place)
+    prefetch(table, place + 2)
+
+
+@kernel
 def cell_of(table: Records, hub: int, other: int) -> Any:
     """The cell of a pair, made if there is none."""
-    mixed = np.uint64((np.int64(hub) << 32) | other) * np.uint64(0x9E3779B97F4A7C15)
-    place = np.int64(((mixed >> np.uint64(32)) * np.uint64(len(table))) >> np.uint64(32))
-    while table[place].hub != _EMPTY and (table[place].hub != hub or table[place].other != other):
+    place = _home_of(table, hub, other)
+    while table[place].hub != hub or table[place].other != other:
+        if table[place].hub == table[place].other:
+            table[place].hub, table[place].other = hub, other
+            break
         place = place + 1 if place + 1 < len(table) else 0
-    table[place].hub, table[place].other = hub, other
     return table[place]
 
 
 @kernel
 def make_heap(hub: int, links: Records, groups: Records, table: Records) -> None:
     """Turn a list that names each neighbour once, by its root, into a heap."""
-    for link in links:
+    for place, link in enumerate(links):
+        expect_cell(table, hub, links[min(place + AHEAD, len(links) - 1)].other)
         cell = cell_of(table, hub, link.other)
         cell.weight = link.value
         cell.bound = link.value = link.value / groups[link.other].mass
@@ -71,7 +105,10 @@ def unmake_heap(hub: int, heap: Records, parent: Indices, table: Records) -> int
     """Turn a heap back into a list of weights, and give its length."""
     length = 0
     for link in heap:
-        other = root_of(parent, link.other)
+        link.other = root_of(parent, link.other)
+    for place, link in enumerate(heap):
+        expect_cell(table, hub, heap[min(place + AHEAD, len(heap) - 1)].other)
+        other = link.other
         if other != hub:
             cell = cell_of(table, hub, other)
             if cell.weight > 0:
@@ -87,6 +124,9 @@ def settle_top(hub: int, heap: Records, parent: Indices, groups: Records, table:
     length = len(heap)
     while length:
         top = heap[0]
+        for runner_up in heap[1:3]:
+            prefetch(groups, runner_up.other)
+            expect_cell(table, hub, runner_up.other)
         other = root_of(parent, top.other)
         if other != hub:
             cell = cell_of(table, hub, other)
@@ -120,6 +160,9 @@ def _sink(heap: Records, place: int, other: int, value: float) -> None:
     """Put an entry at `place` or below it."""
     while 2 * place + 1 < len(heap):
         child = 2 * place + 1
+        # The sixteen entries four levels down lie side by side.
+        for offset in (15, 20, 25, 30):
+            prefetch(heap, 16 * place + offset)
         if child + 1 < len(heap):
             left, right = heap[child], heap[child + 1]
             child += _outranks(right.value, right.other, left.value, left.other)

@@ -49,5 +49,5 @@ def _link_all_pairs(graph: DistanceGraph, method: str, workers: int) -> Tree:
     if method == "single":
         merges, heights = spanning_merges(distances, workers)
     else:
-        merges, heights = chained_merges(distances, method == "complete", workers)
+        merges, heights = chained_merges(distances, method == "complete")
     return Tree(graph, method, merges, graph.ceiling - heights, heights)

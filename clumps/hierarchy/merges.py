@@ -21,7 +21,7 @@ def descending_order(values: Floats) -> Longs:
     keys |= np.arange(len(values), dtype=np.uint64)
     keys.sort()
     keys &= (1 << position_bits) - 1
-    order = keys.view(np.int64)
+    order: Longs = keys.view(np.int64)
     ranked = values[order]
     if (ranked[1:] > ranked[:-1]).any():
         order = order[np.argsort(-ranked, kind="stable")]

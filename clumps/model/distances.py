@@ -12,11 +12,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from clumps.model.arrays import Floats, Indices, Longs, Rows, frozen
+from clumps.model.arrays import Floats, Longs, Rows, frozen
 from clumps.model.errors import InputError, whole_number
 from clumps.model.gate import check_size, checked_attributes
 from clumps.model.graph import RelevanceGraph
 from clumps.model.memory import check_memory
+from clumps.model.nearest import Nearest
 from clumps.model.nodes import checked_nodes
 from clumps.model.running import in_threads
 
@@ -63,7 +64,7 @@ class DistanceGraph(RelevanceGraph):
         if copy:
             check_all_pairs(len(labels), symmetric)
         if given.ndim == 2:
-            given = condensed(given) if symmetric else full_square(given, workers)
+            given = condensed(given) if symmetric else _full_square(given, workers)
             copy = False
         kept, largest = _checked(given, labels, copy, workers)
         vars(self).update(
@@ -111,10 +112,8 @@ class DistanceGraph(RelevanceGraph):
         return DistanceGraph(self.distances.T, self.nodes, self.attributes)
 
     def nearest(self, k: int) -> RelevanceGraph:
-        columns, distances = nearest_in_rows(self.distances, self.nodes, whole_number("k", k))
-        starts = np.arange(len(self) + 1) * columns.shape[1]
-        rows = Rows.of(starts, columns.ravel(), self.ceiling - distances.ravel())
-        return self.with_matrix(rows.to_matrix(), directed=True)
+        nearest = nearest_in_rows(self.distances, self.nodes, whole_number("k", k))
+        return self.with_matrix(nearest.to_matrix(self.ceiling - nearest.distances), directed=True)
 
     def subgraph(self, nodes: Iterable[Hashable]) -> DistanceGraph:
         kept = self.indices(nodes)
@@ -218,7 +217,7 @@ def square_rows(distances: NDArray[Any], span: slice, out: Floats | None = None)
     return block
 
 
-def full_square(distances: NDArray[Any], workers: int | None) -> Floats:
+def _full_square(distances: NDArray[Any], workers: int | None) -> Floats:
     """A copy as a square matrix, with 0 on the diagonal."""
     size = item_count(distances)
     square = np.empty((size, size))
@@ -226,36 +225,22 @@ def full_square(distances: NDArray[Any], workers: int | None) -> Floats:
     return square
 
 
-def checked_square_rows(distances: NDArray[Any], span: slice, nodes: Sequence[Hashable]) -> Floats:
-    """`square_rows` of distances that have not been checked yet."""
-    block = square_rows(distances, span)
-    _check_block(block.ravel(), span.start * len(nodes), nodes, is_square=True)
-    return block
-
-
 def nearest_in_rows(
     distances: NDArray[Any], nodes: Sequence[Hashable], k: int, workers: int | None = None
-) -> tuple[Indices, Floats]:
+) -> Nearest:
     """Each item's `k` nearest others and their distances, nearest first, as two n x k arrays.
 
-    Ties go to the earlier item. `k` is lowered to n - 1.
+    Ties go to the earlier item. `k` is lowered to n - 1. The distances are checked on the way.
     """
-    size = len(nodes)
-    k = max(min(k, size - 1), 0)
-    nearest, lengths = np.empty((size, k), np.int32), np.empty((size, k))
+    nearest = Nearest.empty(len(nodes), k)
 
     def select(span: slice) -> None:
-        block = checked_square_rows(distances, span, nodes)
-        np.fill_diagonal(block[:, span], np.inf)
-        reach = np.partition(block, k - 1, axis=1)[:, k - 1, None]
-        rows, columns = np.divmod(np.flatnonzero(block <= reach), size)
-        values = block[rows, columns]
-        firsts = np.searchsorted(rows, np.arange(len(block)))
-        chosen = np.lexsort((values, rows))[firsts[:, None] + np.arange(k)]
-        nearest[span], lengths[span] = columns[chosen], values[chosen]
+        block = square_rows(distances, span)
+        _check_block(block.ravel(), span.start * len(nodes), nodes, is_square=True)
+        nearest.take(block, span.start)
 
-    list(in_threads(select, row_spans(size) if k else [], workers))
-    return nearest, lengths
+    list(in_threads(select, row_spans(len(nodes)), workers))
+    return nearest
 
 
 def _is_symmetric(square: NDArray[Any]) -> bool:

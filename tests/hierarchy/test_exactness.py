@@ -56,7 +56,7 @@ def with_hubs(seed, size, tied):
     """A few nodes linked to most others, over a thin background."""
     rng = np.random.default_rng(seed)
     weights = rng.integers(1, 4, (size, size)) if tied else rng.random((size, size))
-    linked = rng.random((size, size)) < rng.choice([0, 0.5, 2]) / size
+    linked = rng.random((size, size)) < rng.choice([0, 0.5, 2, 20]) / size
     hubs = rng.choice(size, rng.integers(1, 7), replace=False)
     linked[hubs] = rng.random((len(hubs), size)) < rng.uniform(0.4, 1)
     matrix = weights * linked * 1.0
@@ -127,11 +127,17 @@ def test_all_pairs_in_awkward_shapes(method, shape):
     assert_greedy(graph.matrix.toarray(), method, tree.merges, tree.relevances)
 
 
-@given(seed=st.integers(0, 2**32), tied=st.booleans(), by_strength=st.booleans())
-def test_hubs_and_masses_in_average_linkage(seed, tied, by_strength):
-    pairs = pair_means(with_hubs(seed, 160, tied))
+@pytest.mark.parametrize("patience", [0, 1, 3, 64])
+@given(
+    seed=st.integers(0, 2**32),
+    size=st.integers(7, 90),
+    tied=st.booleans(),
+    by_strength=st.booleans(),
+)
+def test_hubs_and_masses_in_average_linkage(patience, seed, size, tied, by_strength):
+    pairs = pair_means(with_hubs(seed, size, tied))
     masses = pairs.sum(axis=1) + 0.5 if by_strength else None
-    merges, levels = average_merges(clumps.from_adjacency(pairs).pairs, masses)
+    merges, levels = average_merges(clumps.from_adjacency(pairs).pairs, masses, patience=patience)
     assert_greedy(pairs, "average", merges, levels, masses)
 
 
