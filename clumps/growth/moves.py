@@ -7,6 +7,7 @@ import numpy as np
 from clumps.model.arithmetic import TOLERANCE, divisor_between
 from clumps.model.arrays import Floats, Indices, Longs, Rows
 from clumps.model.compiled import kernel
+from clumps.model.prefetch import CACHED_NODES, fetch_rows, first_arcs, prefetch
 from clumps.model.running import SLICE_ARCS
 
 # A group's figures lie side by side, since a move reads them together.
@@ -44,9 +45,12 @@ def move_nodes(
     nodes that are still alone join groups behind their own fence.
     """
     size = len(labels)
+    # Placed so that no group's figures straddle two lines of the processor's cache.
+    figures = np.zeros(4 * size + 3)
+    skip = -figures.ctypes.data % 32 // 8 if size > CACHED_NODES else 0
     state = _Moving(
         labels,
-        np.zeros((size, 4)),
+        figures[skip : skip + 4 * size].reshape(size, 4),
         order,
         np.full(size, -1.0),
         np.empty(size, np.int32),
@@ -85,6 +89,15 @@ def _move(level: Level, state: _Moving, threshold: float, fences: Indices) -> in
         node = np.uint32(queue[head])
         head = head + 1 if head + 1 < size else 0
         waiting -= 1
+        if size > CACHED_NODES:
+            fetch_rows(level.rows, queue, head, labels)
+            coming = queue[min(head + 1, size - 1)]
+            prefetch(groups, labels[coming])
+            prefetch(level.out, coming)
+            prefetch(level.into, coming)
+            for arc in first_arcs(level.rows, coming):
+                prefetch(groups, np.uint32(labels[np.uint32(indices[arc])]))
+                prefetch(leads, np.uint32(indices[arc]))
         home = np.uint32(labels[node])
         if fenced and groups[home, _SIZE] > 1:
             continue

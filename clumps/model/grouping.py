@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from clumps.model.arrays import Floats, Indices, Longs, Rows
 from clumps.model.compiled import kernel
+from clumps.model.prefetch import CACHED_NODES, fetch_rows
 from clumps.model.running import SLICE_ARCS
 
 
@@ -101,6 +102,8 @@ def _contract(
         start = end = int(indptr[group])
         for member in range(offsets[group], offsets[group + 1]):
             node = members[member]
+            if len(labels) > CACHED_NODES:
+                fetch_rows(rows, members, member, labels)
             work += rows.indptr[node + 1] - rows.indptr[node]
             for arc in range(np.uint32(rows.indptr[node]), np.uint32(rows.indptr[node + 1])):
                 other = labels[np.uint32(rows.indices[arc])]

@@ -4,10 +4,15 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, cast
 
-from clumps.model.compiled import Kernel
+import numpy as np
+
+from clumps.model.arrays import Indices, Rows
+from clumps.model.compiled import Kernel, kernel
 
 # How many steps of a tight loop it takes for memory to answer.
 AHEAD = 16
+# The figures of fewer nodes stay in the processor's cache anyway.
+CACHED_NODES = 1 << 15
 
 
 class _Prefetch(Kernel):
@@ -15,7 +20,7 @@ class _Prefetch(Kernel):
 
     @cached_property
     def _numba_type_(self) -> Any:
-        from llvmlite import ir  # type: ignore[import-untyped]
+        from llvmlite import ir
         from numba import types
         from numba.core import cgutils
         from numba.core.registry import cpu_target
@@ -49,3 +54,26 @@ def _prefetch(array: Any, index: int) -> None:
 
 
 prefetch = cast(Callable[[Any, Any], None], _Prefetch(_prefetch))
+
+
+@kernel
+def fetch_rows(rows: Rows, order: Indices, place: int, labels: Indices) -> None:
+    """For a walk over the rows in `order`, now at `place`: fetch those to come, and their labels.
+
+    Each stage reads what an earlier call asked for.
+    """
+    if place + 8 < len(order):
+        prefetch(rows.indptr, order[place + 8])
+        first = rows.indptr[order[place + 5]]
+        prefetch(rows.indices, first)
+        prefetch(rows.data, first)
+        prefetch(rows.data, first + 8)
+        for arc in first_arcs(rows, order[place + 3]):
+            prefetch(labels, np.uint32(rows.indices[arc]))
+
+
+@kernel
+def first_arcs(rows: Rows, node: int) -> range:
+    """The arcs worth fetching for: a long row overlaps its own cache misses."""
+    first = np.uint32(rows.indptr[node])
+    return range(first, min(np.uint32(rows.indptr[node + 1]), np.uint32(first + 2 * AHEAD)))
