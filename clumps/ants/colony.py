@@ -17,7 +17,8 @@ from clumps.model.graph import RelevanceGraph
 from clumps.model.rule import Rule
 
 # Ants that trade can mend an early mistake, so they may lower the level in fewer rounds.
-_LEVELS_TRADING, _LEVELS_MERGING = 12, 16
+# Their count is odd, so that they trade at the last level before they merge at it.
+_LEVELS_TRADING, _LEVELS_MERGING = 13, 16
 # Trade goes on at the last level for these rounds, or until this share of the nodes or less move.
 _LAST_TRADES, _CALM_SHARE = 12, 0.01
 # The steps of an ant's turn on the graph. More gain next to nothing.
