@@ -54,11 +54,11 @@ def find_blocks(pairs: Rows, ladder: Ladder) -> Finding:
     if ratios[best] <= 1 or levels.modularity[best] < levels.modularity.max() / 2:
         best = int(np.argmax(levels.modularity))
         scores = ratios * max(_surprise(pairs, levels, best) / max(ratios[best], 1e-9), 1)
-    labels = mended(pairs, levels.ladder.labels_after(best)[levels.cells], _SWEEPS // 2)
+    labels = mended(pairs, levels.ladder.labels_after(best)[levels.cells])
     sizes = np.bincount(labels)[labels]
     typical = np.median(sizes[np.diff(pairs.indptr) > 0])
     least = max(typical / _STRAY_RATIO, min(typical, 3))
-    counts = np.rint(levels.ladder.totals((levels.ladder.sizes >= least) * 1.0)).astype(np.int64)
+    counts = levels.ladder.counts(least)
     # Against the chosen level, by what is left of its saving once the extra cost is paid.
     net = levels.saving - levels.cost
     shares = 1 - np.abs(net[best] - net) / max(levels.saving[best], 1e-9)

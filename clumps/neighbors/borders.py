@@ -8,7 +8,7 @@ from clumps.model.grouping import renumbered
 from clumps.model.running import SLICE_ARCS
 
 
-def mended(pairs: Rows, labels: Indices, sweeps: int) -> Indices:
+def mended(pairs: Rows, labels: Indices, sweeps: int = 2) -> Indices:
     """Move each node to the group where its weight most exceeds chance. Labels become 0, 1, ..."""
     labels, count = renumbered(labels)
     strengths = pairs.to_matrix() @ np.ones(pairs.size)

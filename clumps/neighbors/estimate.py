@@ -18,9 +18,9 @@ from clumps.model.running import worker_count
 from clumps.neighbors.auto import find_groups
 
 METHODS = ("auto", "shared", "chain")
-# Another k is plausible with this share of the evidence that it would need.
-_PLAUSIBLE = 0.6
 _MOST_CANDIDATES = 5
+# The score of groups that do not touch at all, and so the highest.
+_CERTAIN = 10.0
 
 
 class Candidate(NamedTuple):
@@ -92,7 +92,7 @@ class KEstimate:
         if strays := len(self.clumping.graph) - len(self.clumping.members):
             facts.append(f"{strays:,} stray node{'s' if strays > 1 else ''}")
         if self.candidates:
-            facts.append("also plausible: " + ", ".join(f"{k:,}" for k, _ in self.candidates))
+            facts.append("next best: " + ", ".join(f"{k:,}" for k, _ in self.candidates))
         return f"<KEstimate: {'; '.join(facts)}>"
 
 
@@ -125,11 +125,13 @@ def _automatic(graph: RelevanceGraph, workers: int) -> KEstimate:
     if len(found) <= 1:
         # With nothing to be apart from, only a node with no arc at all is a stray.
         found = Clumping.from_labels(graph, np.where(_linked(graph), 0, -1))
-    # One group is what remains if nothing else is believed, so it always has the score needed.
-    scores = rivals | {1: 1.0}
-    score = 1.0 if len(found) <= 1 else float(score)
-    others = [Candidate(k, s) for k, s in scores.items() if 0 < k != len(found) and s >= _PLAUSIBLE]
-    others = [other for other in others if other.k > 1 or other.score >= _PLAUSIBLE * score]
+    scores = {k: min(rival, _CERTAIN) for k, rival in rivals.items() if k > 1 and rival > 0}
+    if len(found) > 1:
+        scores[len(found)] = min(float(score), _CERTAIN)
+    # The case for one group is the weakness of the best case for more.
+    scores[1] = 1 / max([1 / _CERTAIN, *scores.values()])
+    score = scores.pop(max(len(found), 1))
+    others = [Candidate(*rival) for rival in scores.items()]
     others.sort(key=lambda other: (-other.score, other.k))
     return KEstimate(found, "auto", score, tuple(others[:_MOST_CANDIDATES]))
 

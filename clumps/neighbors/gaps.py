@@ -5,18 +5,19 @@ import numpy as np
 from clumps.neighbors.findings import STEP_POWER, Finding, best_in_runs, leading, ranks_in_runs
 from clumps.neighbors.ladder import Ladder
 
-# Gaps that one shapeless cloud seldom shows, and that the parts of many such clouds seldom do.
-FAINT_GAP = 1.7
-CLEAR_GAP = 2.5
+# The gap that a round shapeless cloud seldom shows by chance; that a long one seldom shows, though
+# it breaks more easily; and that none of many clouds is likely to show.
+FAINT_GAP, CHAIN_GAP, CLEAR_GAP = 1.5, 2.1, 2.8
 # Weight added to every neck, as a share of one node's. A neck of a few arcs is mostly luck.
-LUCK = 0.05
+_LUCK = 0.05
 # A part this much smaller than the groups around it makes no level of its own.
 _MINOR = 0.1
-PER = 2.5
+# Pieces must on average be this many times the size of a stray: any cloud is lumpy below that.
+_ROOMY = 3
 _ROUNDS = 8
 
 
-def split_at_gaps(ladder: Ladder, least: int, first_gap: float) -> Finding:
+def split_at_gaps(ladder: Ladder, least: int, first_gap: float = CLEAR_GAP) -> Finding:
     """Split each connected part at its widest gap, then each piece at its own, while one is clear.
 
     Args:
@@ -27,7 +28,7 @@ def split_at_gaps(ladder: Ladder, least: int, first_gap: float) -> Finding:
     smaller = np.minimum(sizes[ladder.merges[:, 0]], sizes[ladder.merges[:, 1]])
     major = np.flatnonzero(smaller >= least)[::-1]
     undone = np.zeros(len(smaller), np.bool_)
-    necks = ladder.levels + LUCK / leaves / ladder.volume_products()
+    necks = ladder.levels + _LUCK / leaves / ladder.volume_products()
     tops = ladder.tops(undone)
     score, needed = np.inf, first_gap
     rivals: dict[int, float] = {}
@@ -39,7 +40,7 @@ def split_at_gaps(ladder: Ladder, least: int, first_gap: float) -> Finding:
         owners = tops[leaves + merges]
         # Undoing a merge and those above it leaves this many pieces; the next merge is inside one.
         pieces = ranks_in_runs(owners) + 1
-        usable = (owners == np.append(owners[1:], -1)) & (pieces * PER * least <= sizes[owners])
+        usable = (owners == np.append(owners[1:], -1)) & (pieces * _ROOMY * least <= sizes[owners])
         steps = np.log(ladder.levels[np.roll(merges, -1)] / necks[merges])
         scores = np.where(usable, steps * pieces**STEP_POWER / needed, 0)
         standing = np.count_nonzero(np.bincount(tops[:leaves]) >= least)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from clumps.hierarchy.average import average_merges
-from clumps.model.arrays import Flags, Floats, Indices, Rows
+from clumps.model.arrays import Flags, Floats, Indices, Longs, Rows
 from clumps.model.compiled import kernel
 
 
@@ -38,6 +38,10 @@ class Ladder:
         """The sum of a value over the groups that stand after 0, 1, 2, ... merges."""
         changes = values[self.leaves :] - values[self.merges[:, 0]] - values[self.merges[:, 1]]
         return np.cumsum(np.append(values[: self.leaves].sum(), changes))
+
+    def counts(self, least: float) -> Longs:
+        """The number of groups of at least this size after 0, 1, 2, ... merges."""
+        return self.totals((self.sizes >= least) * 1.0).astype(np.int64)
 
     def tops(self, undone: Flags) -> Indices:
         """For every group, the largest that holds it if the marked merges are left undone."""

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from clumps.model.arrays import Floats, Indices, Rows
+from clumps.model.arrays import Floats, Indices, Longs, Rows
 from clumps.model.compiled import kernel
 from clumps.model.distances import DistanceGraph, nearest_in_rows
 from clumps.model.graph import RelevanceGraph, strongest_in_rows
@@ -12,12 +12,12 @@ from clumps.model.nearest import Nearest, locally_scaled, offer
 from clumps.model.running import SLICE_ARCS
 
 # The thresholds of `gaps` and `peaks` hold for lists of this length.
-NEIGHBORS = 15
+_LENGTH = 15
 # A pair counts for the weaker of its two arcs, and for this share of their mean. Noise and sparse
 # fringes point at a group without being pointed at, so they then make no bridges.
-ONE_WAY_SHARE = 0.1
+_ONE_WAY = 0.1
 # Strengths that vary by less than this share of their mean show that there are no hubs.
-EVEN = 0.4
+_EVEN = 0.4
 # Arcs that a nearest-neighbour graph returns, at the least.
 _RETURNED = 0.3
 _ROUNDING = 1e-6
@@ -27,7 +27,7 @@ def neighbor_lists(graph: RelevanceGraph, workers: int) -> Nearest | None:
     """Each node's nearest, if the graph holds similarities; None if it is a network of links."""
     size = len(graph)
     # In a small set, longer lists would reach across every group.
-    wanted = min(NEIGHBORS, round(1.25 * math.sqrt(size)))
+    wanted = min(_LENGTH, round(1.25 * math.sqrt(size)))
     if isinstance(graph, DistanceGraph):
         return Nearest(*nearest_in_rows(graph.distances, graph.nodes, wanted, workers))
     arcs = graph.arcs
@@ -49,7 +49,7 @@ def neighbor_lists(graph: RelevanceGraph, workers: int) -> Nearest | None:
 def is_even(graph: RelevanceGraph) -> bool:
     """Whether all nodes have about the same total relevance."""
     out, into, total = graph.strengths
-    return bool(np.std((out + into) / total) < EVEN * 2 / len(graph))
+    return bool(np.std((out + into) / total) < _EVEN * 2 / len(graph))
 
 
 def mutual_pairs(nearest: Nearest) -> tuple[Rows, Rows]:
@@ -57,7 +57,7 @@ def mutual_pairs(nearest: Nearest) -> tuple[Rows, Rows]:
     arcs = locally_scaled(nearest).sorted_indices()
     back = arcs.T.tocsr()
     mutual = arcs.minimum(back)
-    pairs = (arcs + back) * (ONE_WAY_SHARE / 2) + mutual * (1 - ONE_WAY_SHARE)
+    pairs = (arcs + back) * (_ONE_WAY / 2) + mutual * (1 - _ONE_WAY)
     return Rows.of_matrix(pairs), Rows.of_matrix(mutual)
 
 
@@ -90,7 +90,7 @@ def _unscaled(nearest: Nearest) -> Nearest:
     while state[0] < size:
         _spread_scales(nearest, scales, queue, state)
     # Asymmetric distances disagree about the scales, which then stay unknown.
-    if state[3] < size / NEIGHBORS:
+    if state[3] < size / _LENGTH:
         nearest.distances[:] *= scales[:, None]
     return nearest
 
@@ -106,7 +106,7 @@ def _offer_rows(arcs: Rows, distances: Floats, row: int, nearest: Nearest) -> in
 
 
 @kernel
-def _spread_scales(nearest: Nearest, scales: Floats, queue: Indices, state: Indices) -> None:
+def _spread_scales(nearest: Nearest, scales: Floats, queue: Indices, state: Longs) -> None:
     """Breadth first. The state is the queue's head and tail, the next seed, and the conflicts."""
     others, distances = nearest
     head, tail, seed, conflicts = state[0], state[1], state[2], state[3]

@@ -15,26 +15,25 @@ from clumps.neighbors.findings import (
     ranks_in_runs,
 )
 
-# Steps in prominence that one shapeless cloud seldom shows, and that many such seldom do.
-FAINT_STEP = 0.3
-CLEAR_STEP = 0.6
-# The prominence that chance gives a peak of `_USUAL_SIZE` nodes, in logarithms of density.
-NOISE = 0.4
-_USUAL_SIZE = 50
-SIZE_POWER = 0.25
-# A deeper valley is no more of a valley, and a step among such would mean nothing.
-DEEPEST = 1.5
+# Steps in prominence that one shapeless cloud seldom shows, and that one of several seldom does.
+_FIRST_STEP, _LATER_STEP = 0.5, 0.6
+# The prominence that chance gives a peak of the usual size, in logarithms of density. A larger
+# peak is measured better, though not by the square root, since its saddle is still one place.
+_NOISE, _USUAL_SIZE, _SIZE_POWER = 0.4, 50, 0.25
 _SMOOTHINGS = 2
+# With more dimensions, the length of a list no longer tells the density any better.
 _MOST_DIMENSIONS = 3
+# Background sends this many times the arcs that it receives, and at least this share of its own.
+_ONE_SIDED, _LEAK = 3, 0.03
 
 
-def log_density(nearest: Nearest, mutual: Rows) -> Floats:
+def log_density(nearest: Nearest, mutual: Rows, dimension: float) -> Floats:
     """Up to a constant for each part that `mutual` connects."""
     reach = nearest.distances.mean(axis=1)
     if not reach.any():
         return reach
     density = -np.log(np.maximum(reach, reach[reach > 0].min()))
-    density *= min(dimension_of(nearest), _MOST_DIMENSIONS)
+    density *= min(dimension, _MOST_DIMENSIONS)
     matrix = mutual.to_matrix()
     weights = 1 + matrix @ np.ones(len(reach))
     for _ in range(_SMOOTHINGS):
@@ -58,15 +57,15 @@ def split_at_peaks(mutual: Rows, density: Floats, labels: Indices, least: int) -
     order = np.argsort(-density, kind="stable").astype(np.int32)
     kept = np.zeros(size, np.bool_)
     _, saddles, sizes = _flood(mutual, density, labels, order, kept)
-    prominences = np.minimum(density - saddles, DEEPEST) * (sizes / _USUAL_SIZE) ** SIZE_POWER
+    prominences = (density - saddles) * (sizes / _USUAL_SIZE) ** _SIZE_POWER
     peaks = np.flatnonzero((sizes >= least) & (labels >= 0))
     peaks = peaks[np.lexsort((-prominences[peaks], labels[peaks]))]
     owners, heights = labels[peaks], prominences[peaks]
     pieces = ranks_in_runs(owners)
     standing = np.count_nonzero(np.bincount(labels + 1)[1:])
     following = np.where(np.roll(pieces, -1) > 1, np.roll(heights, -1), 0)
-    steps = np.log(np.maximum(heights / (following + NOISE), 1)) * pieces**STEP_POWER
-    scores = np.where(pieces > 1, steps / (FAINT_STEP if standing == 1 else CLEAR_STEP), 0)
+    steps = np.log(np.maximum(heights / (following + _NOISE), 1)) * pieces**STEP_POWER
+    scores = np.where(pieces > 1, steps / (_FIRST_STEP if standing == 1 else _LATER_STEP), 0)
     rivals = leading(standing + pieces - 1, scores)
     best = best_in_runs(owners, scores)
     chosen = (scores[best] > 1) & (pieces <= pieces[best])
@@ -77,6 +76,28 @@ def split_at_peaks(mutual: Rows, density: Floats, labels: Indices, least: int) -
     divided = np.where(kept[summits], labels.max() + 1 + summits, np.int32(-1))
     labels = np.where(np.isin(labels, owners[chosen]), divided, labels)
     return Finding(labels, scores[best[chosen]].min(), rivals)
+
+
+def without_background(nearest: Nearest, density: Floats, labels: Indices) -> Indices:
+    """Unassign the groups that are only sparse noise between other groups.
+
+    Such a group points at its neighbours far more than they at it, and is no denser inside than
+    at its border.
+    """
+    count = labels.max() + 1
+    targets = labels[nearest.others]
+    rows, places = np.nonzero(
+        (targets != labels[:, None]) & (targets >= 0) & (labels >= 0)[:, None]
+    )
+    sent = np.bincount(labels[rows], minlength=count)
+    received = np.bincount(targets[rows, places], minlength=count)
+    sizes = np.bincount(labels + 1)[1:]
+    inside = np.bincount(labels + 1, density)[1:] / sizes
+    border = np.bincount(labels[rows], density[rows], count) / np.maximum(sent, 1)
+    leaky = sent > np.maximum(_ONE_SIDED * received, _LEAK * sizes * targets.shape[1])
+    # A group shorter than a list has to point outside itself.
+    leaky &= sizes > targets.shape[1]
+    return np.where(np.append(leaky & (inside < border), True)[labels], np.int32(-1), labels)
 
 
 def _flood(
