@@ -13,6 +13,7 @@ from clumps.model.distances import (
     as_distances,
     check_all_pairs,
     condensed,
+    full_square,
     item_count,
     nearest_in_rows,
 )
@@ -54,44 +55,42 @@ def from_dissimilarity(
             "matrix.toarray() if they are at 0, or give relevances to from_adjacency"
         )
     if rows is not None and columns is not None:
-        nodes = rows if nodes is None else checked_nodes(nodes, len(rows))
-        matrix = _aligned(matrix, rows, columns, nodes)
+        if strangers := set(rows) ^ set(columns):
+            raise InputError(
+                f"{in_order(strangers)[0]!r} is on one side of the frame only; give every item a "
+                "row and a column, or use from_points for coordinates"
+            )
+        matrix = matrix if list(rows) == list(columns) else matrix[:, _places(rows, columns)]
     distances = as_distances(matrix)
-    labels = checked_nodes(nodes, item_count(distances))
+    labels = checked_nodes(rows if nodes is None else nodes, item_count(distances))
+    if neighbors is None:
+        check_all_pairs(len(labels))
     notes = []
     if distances.ndim == 2:
-        _refuse_similarities(distances, labels)
+        _refuse_similarities(distances, rows or labels)
         if (upper := _lone_triangle(distances)) is not None:
             check_all_pairs(len(labels))
             distances = condensed(upper)
             notes.append("one triangle read as both")
+    if rows is not None and list(rows) != list(labels):
+        places = _places(labels, rows)
+        square = distances if distances.ndim == 2 else full_square(distances, workers)
+        distances = square[np.ix_(places, places)]
     if neighbors is None:
         return DistanceGraph(distances, labels, notes=notes, copy=not notes, workers=workers)
     nearest = nearest_in_rows(distances, labels, neighbors, workers)
     return RelevanceGraph(locally_scaled(nearest), labels, directed=True, notes=notes)
 
 
-def _aligned(
-    values: NDArray[Any],
-    rows: Sequence[Hashable],
-    columns: Sequence[Hashable],
-    nodes: Sequence[Hashable],
-) -> NDArray[Any]:
-    """A frame's values with both sides in the order of `nodes`."""
-    if strangers := set(rows) ^ set(columns):
-        raise InputError(
-            f"{in_order(strangers)[0]!r} is on one side of the frame only; give every item a row "
-            "and a column, or use from_points for coordinates"
-        )
-    if strangers := set(rows) - set(nodes):
+def _places(names: Sequence[Hashable], side: Sequence[Hashable]) -> list[int]:
+    """Where each name is along one side of a frame."""
+    if strangers := set(side) - set(names):
         raise InputError(
             f"the frame names {in_order(strangers)[0]!r}, which is not in nodes=; "
             "list all its names, or pass its bare values to name the rows anew"
         )
-    if list(rows) == list(columns) == list(nodes):
-        return values
-    sides = [{name: place for place, name in enumerate(side)} for side in (rows, columns)]
-    return values[np.ix_(*([place_of[node] for node in nodes] for place_of in sides))]
+    place_of = {name: place for place, name in enumerate(side)}
+    return [place_of[name] for name in names]
 
 
 def _refuse_similarities(square: NDArray[Any], nodes: Sequence[Hashable]) -> None:

@@ -166,10 +166,10 @@ def _refresh(group: int, partner: int, store: _Store, complete: bool, chain: _Ch
 
 @kernel
 def _read_pairs(row: Floats, item: int, distances: Floats, origins: Longs, others: Indices) -> None:
-    for place in range(len(others)):
-        other = np.uint32(others[place])
-        if other < item:
-            row[other] = distances[np.uint64(origins[other] + item)]
+    for other in others:
+        if other >= item:
+            break
+        row[np.uint32(other)] = distances[np.uint64(origins[np.uint32(other)] + item)]
     for column in range(np.uint64(item + 1), np.uint64(len(row))):
         row[column] = distances[np.uint64(origins[item]) + column]
 

@@ -4,8 +4,7 @@ from clumps.hierarchy.all_pairs import chained_merges
 from clumps.hierarchy.average import average_merges
 from clumps.hierarchy.spanning import spanning_merges
 from clumps.hierarchy.sweep import swept_merges
-from clumps.model.arrays import frozen
-from clumps.model.distances import DistanceGraph, condensed
+from clumps.model.distances import DistanceGraph
 from clumps.model.errors import check_choice
 from clumps.model.foreign import GraphLike, as_graph
 from clumps.model.running import worker_count
@@ -34,18 +33,17 @@ def linkage(graph: GraphLike, method: str = "average", *, workers: int | None = 
     workers = worker_count(workers)
     if isinstance(graph, DistanceGraph):
         return _link_all_pairs(graph, method, workers)
-    if method != "average":
-        return Tree(graph, method, *swept_merges(graph.pairs, method == "complete"))
     # Asking for the masses also refuses weights that are too large to add up.
-    return Tree(graph, method, *average_merges(graph.pairs, graph.masses("pair").out))
+    masses = graph.masses("pair").out
+    if method == "average":
+        return Tree(graph, method, *average_merges(graph.pairs, masses))
+    return Tree(graph, method, *swept_merges(graph.pairs, method == "complete"))
 
 
 def _link_all_pairs(graph: DistanceGraph, method: str, workers: int) -> Tree:
     if len(graph) < 2:
         return Tree(graph, method, [], [], [])
-    distances = graph.distances
-    if not graph.symmetric:
-        distances = frozen(condensed(distances, mean=True))
+    distances = graph.pair_distances()
     if method == "single":
         merges, heights = spanning_merges(distances, workers)
     else:

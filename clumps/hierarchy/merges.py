@@ -5,6 +5,7 @@ import numpy as np
 from clumps.model.arrays import Floats, Indices, Longs
 from clumps.model.compiled import kernel
 from clumps.model.grouping import root_of
+from clumps.model.prefetch import AHEAD, prefetch
 
 
 def descending_order(values: Floats) -> Longs:
@@ -39,6 +40,10 @@ def numbered(joins: Indices, size: int) -> Indices:
 def _number(joins: Indices, parent: Indices, merges: Indices) -> None:
     leaves = len(parent) - len(joins)
     for step in range(len(joins)):
+        if step + 2 * AHEAD < len(joins):
+            for side in range(2):
+                prefetch(parent, joins[step + 2 * AHEAD, side])
+                prefetch(parent, parent[joins[step + AHEAD, side]])
         a, b = root_of(parent, joins[step, 0]), root_of(parent, joins[step, 1])
         parent[a] = parent[b] = leaves + step
         merges[step, 0], merges[step, 1] = min(a, b), max(a, b)

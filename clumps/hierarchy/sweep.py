@@ -14,6 +14,7 @@ from clumps.model.arithmetic import position_in_row
 from clumps.model.arrays import Floats, Indices, Longs, Rows
 from clumps.model.compiled import kernel
 from clumps.model.grouping import root_of
+from clumps.model.prefetch import AHEAD, prefetch
 from clumps.model.running import progress
 
 # Each edge costs a few reads from anywhere in memory.
@@ -24,7 +25,8 @@ class _Forest(NamedTuple):
     parent: Indices
     sizes: Indices
     joins: Indices
-    relevances: Floats
+    # The edge at which each join was made.
+    edges: Longs
 
 
 def swept_merges(pairs: Rows, complete: bool) -> tuple[Indices, Floats]:
@@ -37,16 +39,16 @@ def swept_merges(pairs: Rows, complete: bool) -> tuple[Indices, Floats]:
         np.arange(size, dtype=np.int32),
         np.ones(size, np.int32),
         np.empty((size, 2), np.int32),
-        np.empty(size),
+        np.empty(size, np.int64),
     )
     seen = np.zeros(len(pairs.data) if complete else 0, np.int32)
     made = 0
     with progress("linking", len(order)) as advance:
         for start in range(0, len(order), _SLICE_EDGES):
             edges = order[start : start + _SLICE_EDGES]
-            made = _sweep(pairs, ends.take(edges, axis=0), edges, weights, seen, forest, made)
+            made = _sweep(pairs, ends.take(edges, axis=0), edges, seen, forest, made)
             advance(len(edges))
-    return numbered(forest.joins[:made], size), forest.relevances[:made]
+    return numbered(forest.joins[:made], size), weights[forest.edges[:made]]
 
 
 @kernel
@@ -65,7 +67,6 @@ def _sweep(
     pairs: Rows,
     ends: Indices,
     edges: Longs,
-    weights: Floats,
     seen: Indices,
     forest: _Forest,
     made: int,
@@ -73,6 +74,18 @@ def _sweep(
     """Take in some edges, and give the number of joins so far. Single linkage has no `seen`."""
     parent, sizes = forest.parent, forest.sizes
     for place in range(len(edges)):
+        if place + 4 * AHEAD < len(edges):
+            # Each stage asks for what the next will read, some edges later.
+            for side in range(2):
+                prefetch(parent, ends[place + 4 * AHEAD, side])
+                above = parent[ends[place + 3 * AHEAD, side]]
+                prefetch(parent, above)
+                prefetch(sizes, above)
+            if len(seen):
+                prefetch(pairs.indptr, _likely_row(parent, ends, place + 2 * AHEAD))
+                start = pairs.indptr[_likely_row(parent, ends, place + AHEAD)]
+                prefetch(pairs.indices, start)
+                prefetch(seen, start)
         a, b = root_of(parent, ends[place, 0]), root_of(parent, ends[place, 1])
         if a == b:
             continue
@@ -89,9 +102,15 @@ def _sweep(
         parent[b] = a
         sizes[a] += sizes[b]
         forest.joins[made, 0], forest.joins[made, 1] = a, b
-        forest.relevances[made] = weights[edges[place]]
+        forest.edges[made] = edges[place]
         made += 1
     return made
+
+
+@kernel
+def _likely_row(parent: Indices, ends: Indices, edge: int) -> int:
+    """The row that holds an edge's count, unless its ends lie deep or merge first."""
+    return int(min(parent[parent[ends[edge, 0]]], parent[parent[ends[edge, 1]]]))
 
 
 @kernel

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Sized
 from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import Any
@@ -59,12 +59,15 @@ class DistanceGraph(RelevanceGraph):
     ) -> None:
         """With `copy=False` the graph may take the array over, and the caller must let go of it."""
         given = as_distances(distances)
-        labels = checked_nodes(nodes, item_count(given))
-        symmetric = given.ndim == 1 or _is_symmetric(given)
+        # An empty condensed array is that of no item as well as of one.
+        is_empty = not given.size and isinstance(nodes, Sized) and not len(nodes)
+        labels = checked_nodes(nodes, 0 if is_empty else item_count(given))
         if copy:
-            check_all_pairs(len(labels), symmetric)
+            check_all_pairs(len(labels))
+        symmetric = given.ndim == 1 or _is_symmetric(given)
         if given.ndim == 2:
-            given = condensed(given) if symmetric else _full_square(given, workers)
+            check_all_pairs(len(labels), symmetric)
+            given = condensed(given) if symmetric else full_square(given, workers)
             copy = False
         kept, largest = _checked(given, labels, copy, workers)
         vars(self).update(
@@ -79,6 +82,20 @@ class DistanceGraph(RelevanceGraph):
 
     @cached_property
     def rows(self) -> Rows:  # type: ignore[override]
+        return self._relevances(self.distances)
+
+    @cached_property
+    def pairs(self) -> Rows:
+        return self.rows if self.symmetric else self._relevances(self.pair_distances())
+
+    def pair_distances(self) -> Floats:
+        """The mean of each pair's two directions, condensed."""
+        if self.symmetric:
+            return self.distances
+        check_all_pairs(len(self))
+        return frozen(condensed(self.distances, mean=True))
+
+    def _relevances(self, distances: Floats) -> Rows:
         size, others = len(self), max(len(self) - 1, 0)
         check_memory(
             12 * self.arc_count,
@@ -91,7 +108,7 @@ class DistanceGraph(RelevanceGraph):
         for span in row_spans(size):
             own = np.arange(span.start, span.stop)[:, None]
             indices[span] = columns + (columns >= own)
-            block = square_rows(self.distances, span)
+            block = square_rows(distances, span)
             data[span] = self.ceiling - np.where(columns < own, block[:, :-1], block[:, 1:])
         return Rows.of(np.arange(size + 1) * others, indices.ravel(), data.ravel())
 
@@ -117,10 +134,11 @@ class DistanceGraph(RelevanceGraph):
 
     def subgraph(self, nodes: Iterable[Hashable]) -> DistanceGraph:
         kept = self.indices(nodes)
+        check_all_pairs(len(kept), self.symmetric)
         if self.symmetric:
             origins = row_origins(len(self), kept)
             parts = [self.distances[origins[i] + kept[i + 1 :]] for i in range(len(kept))]
-            part = np.concatenate(parts) if parts else np.empty((0, 0))
+            part = np.concatenate([np.empty(0), *parts])
         else:
             part = self.distances[np.ix_(kept, kept)]
         return DistanceGraph(part, *self.names_and_attributes(kept), copy=False)
@@ -217,7 +235,7 @@ def square_rows(distances: NDArray[Any], span: slice, out: Floats | None = None)
     return block
 
 
-def _full_square(distances: NDArray[Any], workers: int | None) -> Floats:
+def full_square(distances: NDArray[Any], workers: int | None) -> Floats:
     """A copy as a square matrix, with 0 on the diagonal."""
     size = item_count(distances)
     square = np.empty((size, size))

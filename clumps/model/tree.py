@@ -21,8 +21,9 @@ from clumps.model.errors import InputError, whole_number
 from clumps.model.graph import RelevanceGraph
 from clumps.model.grouping import members_by_label, renumbered, roots_of
 
-# A stray is this many times smaller than the k-th largest group is at its largest.
-STRAY_RATIO = 5
+# A group is substantial if it is a third as large as the k-th largest group ever gets. One as small
+# as a thirtieth counts too if the k groups stand clear: three times closer within than between.
+_SUBSTANTIAL, _SLIGHT, _CLEAR = 3, 30, 3
 
 # No underscore: Newick reads a bare one as a space.
 _BARE_NAME = re.compile(r"[A-Za-z0-9.-]+")
@@ -181,13 +182,22 @@ class Tree:
         return Tree, (self.graph, self.method, self.merges, self.relevances, self.distances)
 
     def _is_sound(self) -> bool:
-        """Whether each merge has a level, and joins groups that exist and are not yet joined."""
-        made = len(self.graph) + np.arange(len(self.merges))
+        """Whether the merges are in order, and join groups that exist and are not yet joined."""
+        size, count = len(self.graph), len(self.merges)
         levels = [self.relevances] if self.distances is None else [self.relevances, self.distances]
+        made = np.arange(size, size + count, dtype=np.int32)
+        if (
+            any(level.shape != made.shape for level in levels)
+            or self.merges.min(initial=0) < 0
+            or any((side >= made).any() for side in self.merges.T)
+        ):
+            return False
+        joined = np.zeros(size + count, np.bool_)
+        joined[self.merges] = True
         return bool(
-            all(level.shape == made.shape for level in levels)
-            and ((self.merges >= 0) & (self.merges < made[:, None])).all()
-            and np.bincount(self.merges.ravel()).max(initial=0) <= 1
+            np.count_nonzero(joined) == 2 * count
+            and (self.relevances[1:] <= self.relevances[:-1]).all()
+            and all(np.isfinite(level).all() for level in levels)
         )
 
     def _heights(self) -> tuple[Floats, float]:
@@ -237,7 +247,25 @@ class Tree:
         """The least size of a group that is no stray, when `k` groups are wanted."""
         sizes = range(1, len(self.graph) // max(k, 1) + 1)
         largest = bisect_left(sizes, True, key=lambda size: self._group_counts(size).max() < k)
-        return max(-(-largest // STRAY_RATIO), min(largest, 2))
+        slight, substantial = (
+            max(math.ceil(largest / share), min(largest, 2)) for share in (_SLIGHT, _SUBSTANTIAL)
+        )
+        return slight if slight < substantial and self._stand_clear(k, slight) else substantial
+
+    def _stand_clear(self, k: int, min_size: int) -> bool:
+        """Whether `k` groups of this size lie far apart, and each outnumbers all the strays."""
+        applied = self._merges_leaving(k, min_size, strays=True)
+        sizes = self._groups_after(applied, min_size, most=k).sizes
+        if len(self.graph) - sizes.sum() >= sizes[-1]:
+            return False
+        if applied == len(self.merges):
+            return True
+        counts = self._group_counts(min_size)
+        # The last merge of two such groups within the k, or failing that the birth of the k-th.
+        inner = np.flatnonzero(counts > k).max(initial=np.argmax(counts == k) - 1)
+        if self.distances is None:
+            return bool(self.relevances[inner] >= _CLEAR * self.relevances[applied])
+        return bool(self.distances[applied] >= _CLEAR * self.distances[inner])
 
     def _merges_leaving(self, k: int, min_size: int, strays: bool) -> int:
         """The most merges that leave `k` groups of at least `min_size`."""
