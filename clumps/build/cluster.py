@@ -5,7 +5,7 @@ held. Only labels, totals for each item and the kept arcs come back.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
@@ -40,15 +40,29 @@ _FAN_IN = 8
 Names = Iterable[Hashable] | None
 
 
+class _Labels:
+    """Labels that Dask pickles whole. It would walk a bare collection, item by item, many times."""
+
+    def __init__(self, labels: Iterable[Hashable]) -> None:
+        self.labels = list(labels)
+
+    @cached_property
+    def rows(self) -> dict[Hashable, int]:
+        return dict(zip(self.labels, range(len(self.labels)), strict=True))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Labels, (self.labels,)
+
+
 def edges_on_cluster(
     frame: Any, names: list[Any], directed: bool, repeats: str, nodes: Names
 ) -> tuple[csr_array, Sequence[Hashable]]:
     """The matrix and the nodes, given the columns of source, target and weight (or None)."""
     roles = {"source": names[0], "target": names[1]}
-    labels, rows = _all_labels(frame, roles, nodes)
+    labels, known = _all_labels(frame, roles, nodes)
     size = len(labels)
     parts = frame[[name for name in names if name is not None]].to_delayed()
-    arcs = [delayed(_numbered_arcs)(part, roles, names[2], rows) for part in parts]
+    arcs = [delayed(_numbered_arcs)(part, roles, names[2], known) for part in parts]
     # Both directions of a pair, and all their repeats, meet in one partition.
     together = _as_frame(arcs).shuffle("pair", ignore_index=True).to_delayed()
     pieces = compute(*(delayed(_combined_arcs)(p, size, directed, repeats) for p in together))
@@ -64,9 +78,9 @@ def baskets_on_cluster(
     frame: Any, names: list[Any], nodes: Names
 ) -> tuple[Tally, Totals, Sequence[Hashable]]:
     """What `cooccurrence` needs, and the items, given the columns of basket and item."""
-    labels, rows = _all_labels(frame, {"item": names[1]}, nodes)
+    labels, known = _all_labels(frame, {"item": names[1]}, nodes)
     together = frame[names].shuffle(names[0], ignore_index=True).to_delayed()
-    shares = persist(*(delayed(_share_of_baskets)(part, *names, rows) for part in together))
+    shares = persist(*(delayed(_share_of_baskets)(part, *names, known) for part in together))
     (totals,) = compute(_reduced(_sum_of_totals, [share[1] for share in shares]))
     return partial(_tally, shares), totals, labels
 
@@ -87,13 +101,12 @@ def _tally(
 
 
 def _all_labels(frame: Any, roles: dict[str, Any], nodes: Names) -> tuple[Sequence[Hashable], Any]:
-    """The nodes in their order, and a task that holds the row of each."""
+    """The nodes in their order, and a task that holds them."""
     parts = frame[list(roles.values())].to_delayed()
     (distinct,) = compute(_reduced(_union, [delayed(_labels_in)(part, roles) for part in parts]))
-    _, labels = with_nodes([], in_order(distinct), nodes)
+    _, labels = with_nodes([], in_order(distinct.labels), nodes)
     check_size(len(labels))
-    # Wrapped, or Dask would search every label for tasks.
-    return labels, delayed(partial(_rows_of, labels), pure=False)()
+    return labels, delayed(_Labels(labels), pure=False, traverse=False)
 
 
 def _reduced(combine: Callable[..., Any], tasks: list[Any]) -> Any:
@@ -119,26 +132,22 @@ def _numbered_part(part: Any, roles: dict[str, Any]) -> tuple[list[Indices], Seq
         raise InputError(f"in one row {error.fault}; drop such rows with dropna()") from None
 
 
-def _labels_in(part: Any, roles: dict[str, Any]) -> Sequence[Any]:
-    return _numbered_part(part, roles)[1]
+def _labels_in(part: Any, roles: dict[str, Any]) -> _Labels:
+    return _Labels(_numbered_part(part, roles)[1])
 
 
-def _union(*parts: Iterable[Any]) -> set[Any]:
-    return set(chain(*parts))
+def _union(*parts: _Labels) -> _Labels:
+    return _Labels(set(chain.from_iterable(part.labels for part in parts)))
 
 
-def _rows_of(labels: Sequence[Hashable]) -> dict[Hashable, int]:
-    return dict(zip(labels, range(len(labels)), strict=True))
-
-
-def _renumbered(part: Any, roles: dict[str, Any], rows: dict[Hashable, int]) -> list[Indices]:
+def _renumbered(part: Any, roles: dict[str, Any], known: _Labels) -> list[Indices]:
     numbers, labels = _numbered_part(part, roles)
-    table = np.fromiter(map(rows.__getitem__, labels), np.int32, len(labels))
+    table = np.fromiter(map(known.rows.__getitem__, labels), np.int32, len(labels))
     return [table.take(column) for column in numbers]
 
 
-def _numbered_arcs(part: Any, roles: dict[str, Any], weight: Any, rows: dict[Hashable, int]) -> Any:
-    sources, targets = _renumbered(part, roles, rows)
+def _numbered_arcs(part: Any, roles: dict[str, Any], weight: Any, known: _Labels) -> Any:
+    sources, targets = _renumbered(part, roles, known)
     weights = np.ones(len(part))
     if weight is not None:
         weights = checked_weights(part, roles["source"], roles["target"], weight)
@@ -154,11 +163,11 @@ def _combined_arcs(part: Any, size: int, directed: bool, repeats: str) -> Any:
 
 
 def _share_of_baskets(
-    part: Any, basket: Any, item: Any, rows: dict[Hashable, int]
+    part: Any, basket: Any, item: Any, known: _Labels
 ) -> tuple[Incidence, Totals]:
     (baskets,), names = _numbered_part(part, {"basket": basket})
-    (items,) = _renumbered(part, {"item": item}, rows)
-    incidence = incidence_of(baskets, items, names, len(rows))
+    (items,) = _renumbered(part, {"item": item}, known)
+    incidence = incidence_of(baskets, items, names, len(known.labels))
     return incidence, totals_of(incidence)
 
 

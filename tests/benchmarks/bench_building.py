@@ -61,7 +61,7 @@ def bench_bytes_per_arc(data):
     figures = {
         "the graph": held,
         "from_edges at its peak": peak_bytes(lambda: clumps.from_edges(table)),
-        "find, besides the graph": peak_bytes(lambda: clumps.find(graph)),
+        "find at its peak, with the graph": held + peak_bytes(lambda: clumps.find(graph)),
     }
     for title, size in figures.items():
         report(f"bytes per arc, {title}", f"{size / graph.arc_count:.0f}")

@@ -55,7 +55,9 @@ def side_by_side(title, ours, peer, target=""):
 
 def duration(line, **environment):
     started = time.perf_counter()
-    subprocess.run(line, env=os.environ | environment, check=True, capture_output=True)
+    # An installed package has its bytecode, as the peers do, so a checkout may write its own.
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", **environment}
+    subprocess.run(line, env=environment, check=True, capture_output=True)
     return time.perf_counter() - started
 
 
