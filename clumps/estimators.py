@@ -119,7 +119,7 @@ class Clumper(_Estimator):
         )
 
     def _clumps(self, graph: Any) -> clumps.Clumping:
-        return clumps.find(graph, self.rule, self.min_size)
+        return clumps.find(graph, self.rule, self.min_size, workers=self._workers())
 
 
 class Linkage(_Estimator):

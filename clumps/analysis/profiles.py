@@ -82,6 +82,8 @@ def profile(
     rule: Rule | float | None = None,
     thresholds: Iterable[float] | None = None,
     min_size: int = 2,
+    *,
+    workers: int | None = None,
 ) -> Profile:
     """The number of clumps, coverage, largest clump and overlap across thresholds.
 
@@ -92,7 +94,7 @@ def profile(
         rule: the rule whose threshold is varied and marked; by default `choose_rule(graph)`.
         thresholds: by default about 16 around the rule's. With overlap these stop going down
             once one clump holds most of the nodes, or the clumps get too many members to keep.
-        min_size: as in `find`.
+        min_size, workers: as in `find`.
 
     >>> import networkx as nx
     >>> levels = profile(nx.barbell_graph(4, 0), 1, thresholds=[0.1, 1, 2]).levels
@@ -100,7 +102,7 @@ def profile(
     [1, 2, 0]
     """
     graph = as_graph(graph)
-    rule = chosen_rule(graph, rule)
+    rule = chosen_rule(graph, rule, workers)
     if thresholds is None:
         rules = [replace(rule, threshold=value) for value in thresholds_around(graph, rule)]
     elif isinstance(thresholds, str) or not isinstance(thresholds, Iterable):
@@ -123,8 +125,8 @@ def profile(
     return Profile(rule, tuple(reversed(levels)))
 
 
-def chosen_rule(graph: RelevanceGraph, rule: Rule | float | None) -> Rule:
-    return choose_rule(graph) if rule is None else as_rule(rule)
+def chosen_rule(graph: RelevanceGraph, rule: Rule | float | None, workers: int | None) -> Rule:
+    return choose_rule(graph, workers=workers) if rule is None else as_rule(rule)
 
 
 def clumps_at(graph: RelevanceGraph, rule: Rule, threshold: float, min_size: int) -> Clumping:

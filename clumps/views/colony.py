@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,17 @@ if TYPE_CHECKING:
     from clumps.ants.result import AntClumping, Frame
 
 _NAMED_CLUMPS = 20
+_ICONS = {
+    "minus": "-",
+    "fast-backward": "|◀◀",
+    "step-backward": "|◀",
+    "play fa-flip-horizontal": "◀",
+    "pause": "||",
+    "play": "▶",
+    "step-forward": "▶|",
+    "fast-forward": "▶▶|",
+    "plus": "+",
+}
 
 
 def plot_grid(result: AntClumping, ax: Any = None, *, labels: Any = None) -> Any:
@@ -58,7 +70,7 @@ def animate(result: AntClumping, ax: Any = None, *, labels: Any = None, interval
 
     class Film(FuncAnimation):  # type: ignore[misc, unused-ignore]
         def _repr_html_(self) -> str:
-            return str(self.to_jshtml())
+            return _without_web_font(self.to_jshtml())
 
     title = f"Ants on {counted(len(result.graph), 'node')}"
     on_grid = result.positions is not None
@@ -79,6 +91,12 @@ def animate(result: AntClumping, ax: Any = None, *, labels: Any = None, interval
         figure.set_layout_engine("none")
         pyplot.close(figure)
     return Film(figure, show, result.trace, interval=interval, repeat=False)
+
+
+def _without_web_font(player: str) -> str:
+    """matplotlib's player fetches its buttons' icons from the network. Use characters instead."""
+    player = re.sub(r"<link[^>]*>", "", player)
+    return re.sub(r'<i class="fa fa-([^"]+)">\s*</i>', lambda m: _ICONS.get(m[1], m[1]), player)
 
 
 def _grid(ax: Any, result: AntClumping, labels: Any, title: str) -> Callable[[Any], None]:
@@ -167,8 +185,7 @@ def _loads(ax: Any, result: AntClumping, title: str) -> Callable[[Any], None]:
         loads = np.unique(labels[picture.rows], return_inverse=True)[1]
         fates = csr_array((np.ones(len(loads)), (loads, final))).argmax(axis=1) - 1
         colours = np.array([colour_of(fate) for fate in np.where(carried, fates[loads], -1)])
-        centres = np.column_stack([np.bincount(loads, x) for x in places.T])
-        centres = centres / np.bincount(loads)[:, None]
+        centres = np.column_stack([np.bincount(loads, x) / np.bincount(loads) for x in places.T])
         dots.set_facecolor(colours)
         spokes.set_segments(np.stack([places, centres[loads]], axis=1)[carried])
         spokes.set_color(colours[carried])

@@ -12,7 +12,7 @@ from clumps.model.tree import Tree
 from clumps.views.canvas import axes_for, literal, set_headings, size_of
 from clumps.views.html import tree_headline
 from clumps.views.scene import GREY, LINE, Label, Patch, Scene, Stroke, colour_of
-from clumps.views.text import counted, listed, number
+from clumps.views.text import counted, listed
 
 ROWS = 60
 _ROW_HEIGHT = 11
@@ -47,7 +47,7 @@ def plot_dendrogram(
     most = ROWS if rows is None else whole_number("rows", rows)
     ax = axes_for(ax, 620, 110 + _ROW_HEIGHT * max(min(most, len(tree.graph)), 10))
     if rows is None:
-        most = int(np.clip(size_of(ax)[1] / 8, 4, ROWS))
+        most = int(np.clip(size_of(ax)[1] / 10, 4, ROWS))
     picture = Dendrogram(tree, most, k, clumping)
     from matplotlib.collections import LineCollection, PolyCollection
 
@@ -134,6 +134,8 @@ class Dendrogram:
         if self.logarithmic:
             margin = (high / low) ** 0.05
             low, high = low / margin, high * margin
+        elif low < high < 1.5 * low:
+            low, high = low - 0.1 * (high - low), high + 0.1 * (high - low)
         else:
             low, high = 0.0, 1.05 * high or 1.0
         self.root, self.tips = (low, high) if self.unit == "relevance" else (high, low)
@@ -194,10 +196,11 @@ class Dendrogram:
 
         foot = len(self.names)
         for level in (np.geomspace if self.logarithmic else np.linspace)(self.root, self.tips, 6):
-            tick = float(f"{level:.2g}")
+            span = level if self.logarithmic else abs(self.tips - self.root) / 2
+            tick = round(float(level), 1 - int(np.floor(np.log10(span))))
             grid = placed(np.array([(tick, -0.5), (tick, foot)]))
             scene.strokes.append(Stroke(grid, GREY, 0.3))
-            scene.labels.append(Label(grid[1, 0], grid[1, 1] - 7, number(tick), 8))
+            scene.labels.append(Label(grid[1, 0], grid[1, 1] - 7, f"{tick:,.10g}", 8))
         scene.labels.append(Label(24 + reach / 2, 10, self.unit, 9))
         scene.strokes += [line._replace(points=placed(line.points)) for line in self.strokes]
         scene.patches += [Patch(placed(corners), fill, 0.5) for corners, fill, _ in self.patches]

@@ -20,7 +20,13 @@ _ROWS = 25
 _HITS = 12
 
 
-def explore(graph: GraphLike, rule: Rule | float | None = None, min_size: int = 2) -> Any:
+def explore(
+    graph: GraphLike,
+    rule: Rule | float | None = None,
+    min_size: int = 2,
+    *,
+    workers: int | None = None,
+) -> Any:
     """A notebook widget with a threshold slider, a node search, and the clumps' table and picture.
 
     It returns an ipywidgets box. Its `clumping` is the result on show, to go on working with;
@@ -28,11 +34,11 @@ def explore(graph: GraphLike, rule: Rule | float | None = None, min_size: int = 
 
     Args:
         rule: where to start, and the kind of rule to use; by default `choose_rule(graph)`.
-        min_size: as in `find`.
+        min_size, workers: as in `find`.
     """
     widgets = import_extra("ipywidgets", "notebook")
     graph = as_graph(graph)
-    return _Explorer(widgets, graph, chosen_rule(graph, rule), min_size).box
+    return _Explorer(widgets, graph, chosen_rule(graph, rule, workers), min_size).box
 
 
 class _Explorer:

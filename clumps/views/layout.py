@@ -18,14 +18,22 @@ def sunflower(count: int) -> Floats:
 
 
 def stress_layout(count: int, sources: Indices, targets: Indices, lengths: Floats) -> Floats:
-    """igraph's Kamada-Kawai layout, turned so that it is widest from left to right."""
+    """igraph's Kamada-Kawai layout of each component, packed, and turned to lie on its side."""
     import igraph
 
-    if count < 2:
-        return np.zeros((count, 2))
-    graph = igraph.Graph(count, np.column_stack([sources, targets]).tolist())
-    layout = graph.layout_kamada_kawai(weights=lengths.tolist() or None, maxiter=30 * count)
-    points = np.array(layout.coords)
+    ends = np.column_stack([sources, targets]).tolist()
+    components = igraph.Graph(count, ends, edge_attrs={"length": lengths.tolist()}).components()
+    points, radii = np.zeros((count, 2)), np.full(len(components), 0.5)
+    for place, (nodes, part) in enumerate(zip(components, components.subgraphs(), strict=True)):
+        if len(nodes) > 1:
+            layout = part.layout_kamada_kawai(weights="length", maxiter=30 * len(nodes))
+            own = np.array(layout.coords) - np.mean(layout.coords, axis=0)
+            # Each component gets an area in proportion to its nodes.
+            radii[place] *= np.sqrt(len(nodes))
+            points[nodes] = own * (radii[place] - 0.35) / np.hypot(*own.T).max()
+    if len(components) > 1:
+        ranks = np.argsort(np.argsort(-radii, kind="stable"))
+        points += packed(sunflower(len(radii))[ranks], radii)[components.membership]
     points -= points.mean(axis=0)
     turned: Floats = points @ np.linalg.eigh(points.T @ points)[1][:, ::-1]
     return turned
@@ -36,7 +44,7 @@ def gathered(points: Floats, homes: Longs, areas: Floats, gap: float) -> Floats:
     sizes = np.bincount(homes)
     radii = np.sqrt(np.bincount(homes, areas) / np.pi)
     centres = np.column_stack([np.bincount(homes, axis) / sizes for axis in points.T])
-    places = packed(centres, radii + np.where(sizes > 1, gap / 2, gap / 8))[homes]
+    places: Floats = packed(centres, radii + np.where(sizes > 1, gap / 2, gap / 8))[homes]
     for home in np.flatnonzero(sizes > 1):
         inside = np.flatnonzero(homes == home)
         slots = sunflower(len(inside)) * radii[home]

@@ -38,7 +38,7 @@ _FEW_LINES = 260
 _NAME_LENGTH = 26
 _FONT_SIZES = (10, 9, 8, 7, 6.5)
 # The share of the canvas that names may take and still find room.
-_INKED_SHARE = 0.42
+_INKED_SHARE = 0.48
 _CIRCLE = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(24) * np.pi / 12])
 
 
@@ -155,8 +155,18 @@ class Network:
         self._directed = directed
         few = _FEW_LINES * (1 if directed else 2) if noun == "node" else 0
         if len(arcs.data) > max(few, _ARCS_PER_NODE * arcs.size):
-            arcs = strongest_in_rows(arcs, _ARCS_PER_NODE)
-            self._notes.append(f"Lines are each {noun}'s {_ARCS_PER_NODE} strongest arcs")
+            which = "strongest arcs"
+            if noun == "node" and self._found.per == "chance":
+                # By weight alone, every line would run to the same few hubs.
+                out, into, _ = self._found.graph.masses("chance")
+                expected = out[self.rows[arcs.sources()]] * into[self.rows[arcs.indices]]
+                excess = (arcs.data - expected) / np.sqrt(arcs.data)
+                best = strongest_in_rows(arcs._replace(data=excess), _ARCS_PER_NODE)
+                arcs = best._replace(data=arcs.to_matrix()[best.sources(), best.indices])
+                which = "arcs furthest above chance"
+            else:
+                arcs = strongest_in_rows(arcs, _ARCS_PER_NODE)
+            self._notes.append(f"Lines are each {noun}'s {_ARCS_PER_NODE} {which}")
         if not directed:
             arcs = _once(arcs.to_matrix())
         self._arcs = arcs
@@ -173,11 +183,13 @@ class Network:
             halves = np.column_stack([np.maximum(size * widths / 2, radii), radii + 0.65 * size])
             halves += 1.3
             areas = 4 * halves.prod(axis=1)
-            if areas.sum() <= 0.6 * _INKED_SHARE * room:
+            if areas.sum() <= 0.5 * _INKED_SHARE * room:
                 break
         order = np.lexsort((-weights, self._ranks))
+        # If some names must go, a few that are easy to read serve better than a crowd.
+        budget = _INKED_SHARE * room / (1 if areas.sum() <= _INKED_SHARE * room else 3)
         named = np.zeros(count, np.bool_)
-        named[order] = self._named & (np.cumsum(areas[order]) <= _INKED_SHARE * room)
+        named[order] = self._named & (np.cumsum(areas[order]) <= budget)
         halves[~named] = radii[~named, None] + 1.5
         boxes = separated(self._arranged(halves, scene), halves, scene.width, scene.height)
         places = boxes + np.outer(named, [0, 0.65 * size])
@@ -257,8 +269,8 @@ class Network:
         places = separated(boxes, halves, scene.width, scene.height) + np.outer(depths, [0, 0.5])
         common = _once(strongest_in_rows(self._common, _ARCS_PER_NODE).to_matrix())
         for a, b, members in zip(common.sources(), common.indices, common.data, strict=True):
-            band = 2 * min(radii[a], radii[b]) * members / min(sizes[a], sizes[b])
-            scene.strokes.append(Stroke(places[[a, b]], "#7b3294", max(band, 1), 0.25))
+            band = 2 + 8 * members / min(sizes[a], sizes[b])
+            scene.strokes.append(Stroke(places[[a, b]], "#7b3294", band, 0.18))
         self._add_arcs(scene, places, radii, np.zeros(len(arcs.data), np.bool_), self._clumps, 4)
         for (x, y), radius, clump, text in zip(places, radii, clumps, texts, strict=True):
             scene.dots.append(Dot(x, y, radius, (colour_of(clump),), ", ".join(text)))

@@ -41,9 +41,14 @@ def _waits(widget, name, values):
 def bench_explore(data):
     graphs = {"planted": _planted(10_000, 115_000, weighted=True), "words": _words(data)}
     for name, graph in graphs.items():
-        for overlap in (False, True):
-            box = clumps.explore(graph, clumps.choose_rule(graph, overlap=overlap))
-            title = f"{name}, {graph.arc_count:,} arcs, overlap={overlap}"
+        rules = {
+            "default rule": None,
+            "with overlap": clumps.choose_rule(graph, overlap=True),
+            "group rule": graph.pairs.data.mean() / 3,
+        }
+        for kind, rule in rules.items():
+            box = clumps.explore(graph, rule)
+            title = f"{name}, {graph.arc_count:,} arcs, {kind}"
             slides = _waits(box.slider, "index", range(0, len(box.slider.options), 3))
             report(f"{title}, slider", slides, "under 1 s")
             searches = _waits(box.search, "value", ["e", "item 77", "bank", "1", ""])

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from matplotlib import pyplot
 from PIL import Image
 from scipy.cluster import hierarchy
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import cdist, pdist
 
 import clumps
 from clumps.views.dendrogram import Dendrogram
@@ -52,6 +52,16 @@ def test_names_do_not_cover_one_another_and_all_are_there():
     boxes = [text.get_window_extent().shrunk(0.95, 0.8) for text in ax.texts]
     assert {text.get_text() for text in ax.texts} >= set(found.graph.nodes)
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+
+
+def test_per_chance_the_lines_do_not_all_run_to_hubs():
+    sizes = np.array([100.0] * 4 + [1.0] * 40)
+    partners = np.kron(np.eye(22), 1 - np.eye(2))
+    graph = clumps.RelevanceGraph(np.outer(sizes, sizes) + 9 * partners)
+    scene = scene_of(clumps.Clumping.from_groups(graph, [], clumps.Rule(1, "chance")))
+    places = [dot[:2] for dot in scene.dots]
+    lines = {frozenset(cdist(line.points, places).argmin(axis=1)) for line in scene.strokes}
+    assert all({node, node + 1} in lines for node in range(4, 44, 2))
 
 
 def test_a_layout_is_repeatable_and_draws_no_random_numbers():
@@ -144,6 +154,17 @@ def test_an_animation_has_the_runs_frames(workspace, tmp_path):
     run.animate().save(tmp_path / "run.gif", writer="pillow", dpi=40)
     with Image.open(tmp_path / "run.gif") as film:
         assert 1 < film.n_frames <= len(run.trace)
+
+
+def test_the_player_loads_nothing():
+    player = clumps.ant_agglomeration(nx.path_graph(4), trace=2).animate()._repr_html_()
+    assert "▶" in player and "://" not in player and "fa-" not in player
+
+
+def test_components_do_not_lie_across_one_another():
+    dots = scene_of(clumps.from_adjacency(synthetic.triangles(90))).dots
+    places = np.array([dot[:2] for dot in dots]).reshape(30, 3, 2)
+    assert np.ptp(places, axis=1).max() < np.ptp(places[..., 0]) / 5
 
 
 def test_a_run_without_frames_or_grid_says_what_to_do():
