@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clumps.formats.names import tidy
+from clumps.formats.names import spellings, tidy
 from clumps.formats.numbers import as_numbers, not_a_weight
 from clumps.formats.request import Request, shown
 from clumps.model.arcs import matrix_of_arcs
@@ -101,7 +101,7 @@ def truth(value: object, name: str) -> bool:
 
 def numbered(*columns: Sequence[str]) -> tuple[list[str], list[Indices]]:
     """The tidied names in some columns, sorted, and each column as places among them."""
-    spelling = {text: tidy(text) for text in set().union(*columns)}
+    spelling = spellings(set().union(*columns))
     nodes = sorted(set(spelling.values()))
     row = {node: place for place, node in enumerate(nodes)}
     place = {text: row[name] for text, name in spelling.items()}.__getitem__

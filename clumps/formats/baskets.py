@@ -1,13 +1,14 @@
 """Baskets in text: one a line, a row for each item of each, or a column for each item."""
 
 import re
-from itertools import compress, pairwise
+from collections.abc import Iterable
+from itertools import chain, compress, pairwise
 from typing import Any
 
 from clumps.build.baskets import BASKET_NAMES, ITEM_NAMES
 from clumps.formats.headers import BOOKKEEPING, column_place, key_of, listed
 from clumps.formats.kinds import Data, built
-from clumps.formats.names import tidy, unguarded
+from clumps.formats.names import spellings, tidy, unguarded
 from clumps.formats.numbers import MISSING, is_count
 from clumps.formats.request import Request, at_line, shown
 from clumps.formats.tables import TITLE_ROWS, Table
@@ -38,8 +39,10 @@ def read(request: Request) -> RelevanceGraph:
     return built(request, _lines(table))
 
 
-def _items(cells: list[str]) -> list[str]:
-    return [unguarded(tidy(cell)) for cell in cells if cell]
+def _of_cells(rows: Iterable[list[str]]) -> Data:
+    rows = list(rows)
+    name = {text: unguarded(name) for text, name in spellings(chain.from_iterable(rows)).items()}
+    return Data([[name[cell] for cell in cells if cell] for cells in rows])
 
 
 def _named(keys: list[str], pattern: re.Pattern[str]) -> int | None:
@@ -65,7 +68,7 @@ def _lines(table: Table) -> Data:
     if table.request.header is None:
         _check_not_long(table)
     table.describe("baskets, one a line,", header)
-    return Data([_items(row.cells) for row in table.rows(header)])
+    return _of_cells(row.cells for row in table.rows(header))
 
 
 def _check_not_long(table: Table) -> None:
@@ -119,8 +122,9 @@ def _long(table: Table, top: int | None, basket: Any, item: Any) -> Data:
         items = cells[:at] + cells[at + 1 :] if of is None else [cells[of]]
         if packed:
             items = [part.strip(" '\"") for part in re.split("[,;|]", items[0].strip("[]{}"))]
-        baskets.setdefault(tidy(cells[at]), []).extend(_items(items))
-    return Data(list(baskets.values()))
+        if any(items):
+            baskets.setdefault(tidy(cells[at]), []).extend(items)
+    return _of_cells(baskets.values())
 
 
 def _slots(table: Table, top: int) -> Data:
@@ -129,7 +133,7 @@ def _slots(table: Table, top: int) -> Data:
     table.describe("baskets, one a line,", True)
     slots = [bool(_SLOT.fullmatch(key_of(name))) for name in table.head[0].cells]
     rows = (compress(row.padded(len(slots)), slots) for row in table.rows(1))
-    return Data([_items([cell for cell in cells if cell != "NA"]) for cells in rows])
+    return _of_cells([cell for cell in cells if cell != "NA"] for cells in rows)
 
 
 def _id_columns(header: list[str]) -> int:

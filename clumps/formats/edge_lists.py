@@ -31,6 +31,7 @@ from clumps.model.weights import AUTO, resolve_weight
 
 # From this size on, pyarrow's speed repays its import.
 LARGE_BYTES = 400_000
+MAX_COLUMNS = 5_000
 _DIRECTION = re.compile(r"[#%\s]*(undirected|directed|sym|asym|bip)\b", re.IGNORECASE)
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\s")
 # Seconds or milliseconds since 1970, from 1990 to 2040.
@@ -116,6 +117,11 @@ def _layout(table: Table, has_header: bool) -> Layout:
     header = table.head[0].cells if has_header else None
     names = _with_row_names(table, header) if header else _names_in_comment(table)
     width = len(names) if names else max(table.width, 2)
+    if width > MAX_COLUMNS:
+        raise InputError(
+            f"an edge list has at most {MAX_COLUMNS:,} columns, and this table has {width:,}; "
+            "give format='adjacency' or kind='points' if it is one of those"
+        )
     named = bool(names)
     # Under pandas' 0, 1, 2 or R's V1, V2, V3 the columns are as good as unnamed.
     serial = bool(names) and are_numbered([name for name in names or () if name])
@@ -132,7 +138,12 @@ def _layout(table: Table, has_header: bool) -> Layout:
     elif request.weight == AUTO and named and not serial:
         rest = [place for place in rest if key_of(names[place]) not in BOOKKEEPING]
         numeric = [names[place] for place in rest if holds_numbers(columns[place])]
-        name = resolve_weight(wanted_weight(request, numeric), [names[i] for i in rest], numeric)
+        try:
+            name = resolve_weight(
+                wanted_weight(request, numeric), [names[i] for i in rest], numeric
+            )
+        except InputError as error:
+            raise InputError(f"{error}{_other_kind([columns[i] for i in rest])}") from None
         if names.count(name) > 1:
             raise InputError(f"two columns are named {name!r}; give the number of one as weight=")
         weight = None if name is None else names.index(name)
@@ -189,6 +200,7 @@ def _ends(
         if ends[end] is None and place not in taken:
             ends[end] = place
     free = [place for place in range(len(names)) if place not in {*taken, *ends}]
+    free = [place for place in free if key_of(names[place]) != "weight"]
     needed = ends.count(None)
     if named:
         weight = resolve_weight(AUTO, [names[place] for place in free])
@@ -226,18 +238,24 @@ def _are_plainly_ends(columns: list[list[str]], source: int, target: int, rest: 
 def _unnamed_weight(table: Table, rest: list[int], columns: list[list[str]]) -> int | None:
     konect = bool(table.comments and _KONECT.match(table.comments[0]))
     if len(rest) > 1 and not konect:
-        if not any(holds_numbers(columns[place]) for place in rest):
-            return None
         problem = f"there are {len(columns)} columns and no header to say which is the weight"
-    elif _are_times(columns[rest[0]]):
+    elif table.request.format not in ("abc", "ncol") and _are_times(columns[rest[0]]):
         problem = f"column {rest[0] + 1} looks like Unix times, not weights"
     else:
         return rest[0]
-    hint = "; for a table of BLAST hits give format='blast'" if len(columns) >= 12 else ""
+    hint = _other_kind([columns[place] for place in rest])
     raise at_line(
         table.head[0].line,
         f"{problem}; name its column with weight=, or give weight=None for no weights{hint}",
     )
+
+
+def _other_kind(spare: list[list[str]]) -> str:
+    """A hint at what else a table may hold that has these columns beside two ends."""
+    numeric = sum(map(holds_numbers, spare))
+    if numeric:
+        return "; give kind='points' if each row is a point" if len(spare) > 1 else ""
+    return "; give kind='baskets' if each line lists things that go together"
 
 
 def _are_times(cells: list[str]) -> bool:

@@ -200,7 +200,6 @@ def _compressing(file: IO[bytes], name: str) -> AbstractContextManager[IO[bytes]
 
 
 def _codec(kind: str, file: IO[bytes], mode: str) -> IO[bytes]:
-    stream: IO[bytes]
     if kind == ".gz":
         # With no name and no time in the header, equal graphs give equal files.
         stream = import_module("gzip").GzipFile("", mode, 6, file, mtime=0)
@@ -208,7 +207,7 @@ def _codec(kind: str, file: IO[bytes], mode: str) -> IO[bytes]:
         stream = import_module("pyarrow").CompressedInputStream(file, "zstd")
     else:
         stream = import_module({".bz2": "bz2", ".xz": "lzma"}[kind]).open(file, mode)
-    return stream
+    return cast(IO[bytes], stream)
 
 
 @contextmanager

@@ -92,7 +92,7 @@ def write(graph: RelevanceGraph, losses: list[str]) -> Iterator[str]:
         given = ((key, values[row]) for key, values in columns.items() if values[row] is not None)
         lines = "".join(f"    {key} {_spelled(value)}\n" for key, value in given)
         yield f"  node [\n    id {row}\n    label {_spelled(name)}\n{lines}  ]\n"
-    for block in edge_blocks(graph, list(map(str, range(len(graph))))):
+    for block in edge_blocks(graph, range(len(graph))):
         yield "".join(
             f"  edge [\n    source {a}\n    target {b}\n    weight {_pointed(weight)}\n  ]\n"
             for a, b, weight in block

@@ -65,10 +65,11 @@ def named_ends(names: Sequence[str]) -> tuple[int | None, int | None]:
         for plain, pattern in (("source", _SOURCE), ("target", _TARGET))
     )
     if source is None and target is None:
+        known = set(keys)
         for place, key in enumerate(keys):
             for first, second in _TWINS:
                 stem = key.removesuffix(first)
-                if stem != key and (len(stem) > 1 or stem == "v") and stem + second in keys:
+                if stem != key and (len(stem) > 1 or stem == "v") and stem + second in known:
                     return place, keys.index(stem + second)
     return source, target
 

@@ -10,7 +10,8 @@ from clumps.formats.numbers import number_texts
 from clumps.formats.request import counted
 from clumps.model.graph import RelevanceGraph
 
-_BLOCK_EDGES = 8192
+# Enough to repay the calls to numpy, and few enough that a writer takes next to no memory.
+_BLOCK_EDGES = 256
 
 
 class Column(NamedTuple):
@@ -22,19 +23,24 @@ class Column(NamedTuple):
 
 
 def edge_blocks(
-    graph: RelevanceGraph, names: Sequence[str]
-) -> Iterator[Iterator[tuple[str, str, str]]]:
-    """The source, target and weight of each edge as text, some thousands at a time."""
-    sources, targets, weights = graph.edges()
-    for start in range(0, len(weights), _BLOCK_EDGES):
-        span = slice(start, start + _BLOCK_EDGES)
-        starts, ends = (map(names.__getitem__, rows[span].tolist()) for rows in (sources, targets))
-        yield zip(starts, ends, number_texts(weights[span]), strict=True)
+    graph: RelevanceGraph, names: Sequence[Any]
+) -> Iterator[Iterator[tuple[Any, Any, str]]]:
+    """The two names and the weight, as text, of each of `graph.edges()`, a block at a time."""
+    indptr, indices, data = graph.rows
+    for start in range(0, len(data), _BLOCK_EDGES):
+        places = np.arange(start, min(start + _BLOCK_EDGES, len(data)), dtype=indptr.dtype)
+        sources = np.searchsorted(indptr, places, side="right") - 1
+        if not graph.directed:
+            once = sources <= indices[places]
+            places, sources = places[once], sources[once]
+        if len(places):
+            ends = (map(names.__getitem__, rows.tolist()) for rows in (sources, indices[places]))
+            yield zip(*ends, number_texts(data[places]), strict=True)
 
 
-def note_attributes(graph: RelevanceGraph, losses: list[str]) -> None:
-    if graph.attributes:
-        losses.append(f"the node attributes ({', '.join(map(str, graph.attributes))})")
+def note_attributes(graph: RelevanceGraph, losses: list[str], kept: Collection[str] = ()) -> None:
+    if lost := [str(name) for name in graph.attributes if name not in kept]:
+        losses.append(f"the node attributes ({', '.join(lost)})")
 
 
 def isolated_rows(graph: RelevanceGraph) -> list[int]:

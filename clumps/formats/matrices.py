@@ -10,7 +10,7 @@ from scipy.sparse import coo_array
 
 from clumps.formats.assembly import graph_of_arcs
 from clumps.formats.headers import are_numbered, key_of, names_edge_columns
-from clumps.formats.names import tidy, unguarded
+from clumps.formats.names import is_total, spellings, tidy, unguarded
 from clumps.formats.numbers import DASHES, MISSING, as_numbers, is_count, is_number
 from clumps.formats.request import Request, at_line, counted, shown
 from clumps.formats.tables import TITLE_ROWS, Row, Table
@@ -18,8 +18,8 @@ from clumps.model.arrays import Flags, Floats, Indices
 from clumps.model.errors import InputError
 from clumps.model.graph import RelevanceGraph
 
+_MAX_REMARKS = 10
 _WORDS = MISSING | {"true", "false"}
-_TOTALS = ("total", "totals", "sum", "all", "grandtotal")
 
 
 class Shape(NamedTuple):
@@ -41,6 +41,8 @@ def read_adjacency(request: Request) -> RelevanceGraph:
 
 def matrix_shape(table: Table) -> Shape | None:
     """The shape of the table, if it is a matrix and not a list of edges."""
+    if table.head and list(map(key_of, table.head[0].cells[:2])) == ["source", "target"]:
+        return None
     shape = _shape(table)
     if shape is None:
         return None
@@ -51,7 +53,7 @@ def matrix_shape(table: Table) -> Shape | None:
     width = len(columns) if columns else max(len(row.cells) for row in body) - named_rows
     firsts = [_name(row.cells[0]) for row in body]
     shared = len(set(firsts) & set(columns or ())) if named_rows else 0
-    if shared > 1 and 2 * shared > min(len(body), width):
+    if shared > (corner != "") and 2 * shared > min(len(body), width):
         return shape
     # Rows above that are as full as those below are no titles: they are edges.
     if any(len(row.cells) == table.width > 1 for row in table.head[:top]):
@@ -61,7 +63,7 @@ def matrix_shape(table: Table) -> Shape | None:
     if columns and not numbered and names_edge_columns(table, top):
         return None
     if columns and named_rows and not corner and not are_numbered(firsts):
-        return shape if len(set(firsts)) == len(firsts) and (width > 1 or shared) else None
+        return shape if len(set(firsts)) == len(firsts) and width > 1 else None
     # Nothing in the names tells, so the table must be square.
     if len(body) > width + 1 or width < 2:
         return None
@@ -138,7 +140,29 @@ def _is_zero(cell: str) -> bool:
     return cell.startswith("0") and not cell.strip("0.,e+")
 
 
+def _put_names_first(table: Table) -> None:
+    """Find the rows' names in whichever column they are, and leave out columns of remarks."""
+    rows = [row for row in table.head if row.span == table.head[-1].span] if table.head else []
+    lower = [row.padded(row.span) for row in rows[len(rows) // 2 :]]
+    columns = enumerate(zip(*lower, strict=True))
+    worded = [place for place, cells in columns if not all(map(_is_value, cells))]
+    if worded in ([], [0]) or len(worded) > _MAX_REMARKS:
+        return
+    # A word among numbers is a fault to report.
+    if any(is_number(cells[place]) for cells in lower for place in worded):
+        return
+    numeric = [place for place in range(rows[0].span) if place not in worded]
+    for top, row in enumerate(rows[:TITLE_ROWS]):
+        header = set(map(row.padded(row.span).__getitem__, numeric)) - {""}
+        for place in worded if len(header) > 1 else ():
+            names = {cell for below in rows[top + 1 :] for cell in below.cells[place : place + 1]}
+            if 2 * len(names & header) > max(len(names), 2):
+                table.keep_columns([place, *numeric])
+                return
+
+
 def _shape(table: Table) -> Shape | None:
+    _put_names_first(table)
     top = _top(table.head)
     if top is None:
         return None
@@ -209,8 +233,9 @@ def _entries(table: Table, shape: Shape) -> tuple[list[int], list[str] | None, c
     )
     lines, names, spans, places, values = [], [], [], [], []
     for row in _body(table, shape):
-        cells = row.padded(len(shape.columns) + skip) if shape.columns else row.cells
-        cells = cells[skip : len(row.cells)]
+        if shape.columns:
+            row.check_width(len(shape.columns) + skip)
+        cells = row.cells[skip:]
         numbers, given = _numbers(row.line, cells, mark)
         kept = np.flatnonzero(given if distances else numbers)
         lines.append(row.line)
@@ -267,6 +292,8 @@ def _matched(
             )
         names = rows or columns or list(map(str, range(height)))
         return names, names
+    spelled = spellings([*rows, *columns])
+    rows, columns = ([spelled[name] for name in side] for side in (rows, columns))
     if height != width or set(rows) == set(columns):
         return rows, columns
     # R makes a header's names fit for variables: New.York, X2020.
@@ -293,7 +320,7 @@ def _without_totals(
     """Drop a last row or column that is called a total, and is one."""
     sides = [rows, columns]
     for axis, names in enumerate(sides):
-        if len(names) > 2 and key_of(names[-1]) in _TOTALS:
+        if len(names) > 2 and is_total(names[-1]):
             last, values = entries.coords[axis] == len(names) - 1, np.nan_to_num(entries.data)
             if np.isclose(values[last].sum(), values[~last].sum(), rtol=0.01):
                 sides[axis] = names[:-1]

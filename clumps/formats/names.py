@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from clumps.formats.request import shown
 from clumps.model.errors import InputError
@@ -11,6 +11,7 @@ from clumps.model.errors import InputError
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _SIGNED_NUMBER = re.compile(r"[+-][0-9]+(\.[0-9]+)?")
+_HARD_SPACE = "\u00a0"
 # Half of a UTF-16 pair, which Python's strings can hold and no encoding can.
 SURROGATES = "\ud800-\udfff"
 
@@ -20,11 +21,26 @@ def tidy(name: str) -> str:
     return unicodedata.normalize("NFC", name.strip())
 
 
+def spellings(texts: Iterable[str]) -> dict[str, str]:
+    """The name for each text: tidied, and with plain spaces if it also occurs with those.
+
+    >>> spellings(["a b ", "a\\u00a0b"]) == {"a b ": "a b", "a\\u00a0b": "a b"}
+    True
+    """
+    names = {text: tidy(text) for text in set(texts)}
+    known = set(names.values())
+    for text, name in names.items():
+        if _HARD_SPACE in name and (twin := name.replace(_HARD_SPACE, " ")) in known:
+            names[text] = twin
+    return names
+
+
 def are_tidy(names: Sequence[str]) -> bool:
-    """Whether `tidy` and `unguarded` would leave all the names as they are."""
+    """Whether `spellings` and `unguarded` would leave all the names as they are."""
     joined = "\0".join(["", *names])
     stripped = list(map(str.strip, names)) == names
-    return stripped and "\0'" not in joined and unicodedata.is_normalized("NFC", joined)
+    plain = "\0'" not in joined and _HARD_SPACE not in joined
+    return stripped and plain and unicodedata.is_normalized("NFC", joined)
 
 
 def guarded(name: str) -> str:
@@ -34,6 +50,11 @@ def guarded(name: str) -> str:
     ("'=1+1", '-7', "'=1+1")
     """
     return f"'{name}" if _FORMULA.match(name) and not _SIGNED_NUMBER.fullmatch(name) else name
+
+
+def is_total(name: str) -> bool:
+    """Whether this is what spreadsheets and pandas call a row or column of sums."""
+    return name.casefold().rstrip(":") in ("total", "totals", "sum", "all", "grand total")
 
 
 def unguarded(cell: str) -> str:
@@ -49,7 +70,7 @@ def name_texts(
 ) -> list[str]:
     """The names as text. One that the pattern `unfit` finds fault with is refused.
 
-    So is one that `tidy` would change, if the format's reader tidies names.
+    So is one that `spellings` would change, if the format's reader tidies names.
     """
     texts = list(map(str, nodes))
     types = set(map(type, nodes))
@@ -61,8 +82,9 @@ def name_texts(
     if not all(issubclass(kind, str | int) for kind in types):
         losses.append("the types of the names")
     search = re.compile(unfit).search
+    read_as = spellings(texts) if tidied and not are_tidy(texts) else {}
     for text in texts:
-        if search(text) or (tidied and not (text and tidy(text) == text)):
+        if search(text) or (tidied and not text) or read_as.get(text, text) != text:
             raise InputError(
                 f"this format cannot hold the name {shown(text)}; "
                 "rename the node, or write .json or .npz, which hold any name"

@@ -1,8 +1,10 @@
 """Pajek's .net and .paj files."""
 
 import io
+import math
 import re
 from collections.abc import Iterator
+from itertools import chain, count, repeat
 from typing import NamedTuple
 
 from clumps.formats.assembly import Draft
@@ -66,9 +68,12 @@ def read(request: Request) -> RelevanceGraph:
 
 def write(graph: RelevanceGraph, losses: list[str]) -> Iterator[str]:
     names = name_texts(graph.nodes, losses, _UNFIT)
-    note_attributes(graph, losses)
+    axes = [graph.attributes.get(axis, [None]) for axis in "xy"]
+    placed = all(type(value) is float and math.isfinite(value) for value in chain(*axes))
+    note_attributes(graph, losses, kept=("x", "y") if placed else ())
+    places = map(" {!r} {!r}".format, *axes) if placed else repeat("")
     yield f"*Vertices {len(names)}\n"
-    yield "".join(f'{number} "{name}"\n' for number, name in enumerate(names, 1))
+    yield "".join(map('{} "{}"{}\n'.format, count(1), names, places))
     yield "*Arcs\n" if graph.directed else "*Edges\n"
     for block in edge_blocks(graph, list(map(str, range(1, len(names) + 1)))):
         yield "\n".join(map(" ".join, block)) + "\n"

@@ -1,5 +1,6 @@
 """Points in text: a row for each. Columns of numbers are coordinates, and the rest attributes."""
 
+from collections.abc import Iterable
 from itertools import compress
 from typing import Any
 
@@ -14,7 +15,7 @@ from clumps.formats.headers import (
     key_of,
 )
 from clumps.formats.kinds import Data, built
-from clumps.formats.names import tidy, unguarded
+from clumps.formats.names import is_total, tidy, unguarded
 from clumps.formats.numbers import as_numbers, is_count, is_number
 from clumps.formats.request import Request, at_line, shown
 from clumps.formats.tables import Table
@@ -54,15 +55,24 @@ def read(request: Request) -> RelevanceGraph:
         for place in range(width)
         if place not in axes
     }
+    if _ends_in_total(points, texts.values()):
+        request.notes.append("the row of totals left out")
+        points, texts = points[:-1], {place: cells[:-1] for place, cells in texts.items()}
     if naming is None:
-        unique = (i for i, cells in texts.items() if all(cells) and len(set(cells)) == len(rows))
+        unique = (i for i, cells in texts.items() if all(cells) and len(set(cells)) == len(cells))
         naming = next(unique, None)
-    nodes = list(map(str, range(len(rows)))) if naming is None else texts.pop(naming)
+    nodes = list(map(str, range(len(points)))) if naming is None else texts.pop(naming)
     table.describe("points", header is not None)
     request.notes.append(f"coordinates from {', '.join(names[place] for place in axes[:8])}")
     request.notes[-1] += f" and {len(axes) - 8:,} more" if axes[8:] else ""
     attributes = {names[i] or "row": [cell or None for cell in texts[i]] for i in texts}
     return built(request, Data(points, nodes, attributes))
+
+
+def _ends_in_total(points: Floats, texts: Iterable[list[str]]) -> bool:
+    if len(points) < 3 or not any(is_total(cells[-1]) for cells in texts):
+        return False
+    return bool(np.allclose(points[:-1].sum(axis=0), points[-1], rtol=0.01))
 
 
 def _header(table: Table) -> list[str] | None:

@@ -181,6 +181,10 @@ def check_writable(path: Place, format: str | None = None, what: str = "graph") 
 
 def _format_to_write(name: str, format: str | None, tree: bool) -> str:
     format = named_format(format) if format else format_of(name)
+    if format is None and split_name(name)[1] in (".png", ".svg", ".pdf", ".html"):
+        raise InputError(
+            f"{name}: write makes data files; use clumps.save for pictures and reports"
+        )
     if format is None and split_name(name)[1]:
         written = (entry for entry in FORMATS.values() if entry.writer or not entry.reader)
         extensions = ", ".join(entry.extensions[0] for entry in written if entry.extensions)
@@ -211,6 +215,9 @@ def _opened(path: Place, format: str | None, encoding: str | None) -> Request:
     if encoding and (format or format_of(name)) not in ("parquet", "npz", "npy"):
         data = _decoded(data, encoding).encode(errors="replace")
     format = format or format_to_read(name, data)
+    # Only formats with no header can be empty and whole. Otherwise an export has failed.
+    if format not in ("abc", "ncol", "sif", "blast") and (not data or data.isspace()):
+        raise InputError("it is empty; make it again")
     if not FORMATS[format].raw:
         # DOS programs end a file with Ctrl-Z.
         data = data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")

@@ -63,7 +63,7 @@ def write_adjacency(graph: RelevanceGraph, losses: list[str]) -> Iterator[str]:
         )
     names = _cells(graph.nodes, losses, ",")
     note_attributes(graph, losses)
-    yield ",".join(["", *names]) + "\n"
+    yield (",".join(["", *names]) or '""') + "\n"
     indptr, indices, data = graph.rows
     for row, name in enumerate(names):
         cells, span = ["0"] * len(names), slice(indptr[row], indptr[row + 1])

@@ -21,7 +21,9 @@ TITLE_ROWS = 30
 _PLAIN_COMMENT = re.compile(r"[#%]([ #%]|\s*$)")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
 # R writes a quote inside quotes as \", and others as "".
-_WORD = re.compile(r'"((?:\\"|""|[^"])*)"(?!\S)|(\S+)')
+_WORD = re.compile(r'"((?:\\"|""|[^"])*)"(?!\S)|(\S+)', re.ASCII)
+_BARE_WORD = re.compile(r"\S+", re.ASCII)
+_QUOTED_CELL = re.compile(r'(?<![^,;])"(?:[^"]|"")*+"(?![^,;\r\n])')
 _SPACE_AFTER_QUOTE = re.compile(r'" +(?=[,;|\t\r\n]|$)')
 
 
@@ -34,7 +36,11 @@ class Row(NamedTuple):
     span: int
 
     def padded(self, width: int) -> list[str]:
-        """Exactly `width` cells. Cells beyond them would be lost, so they are an error."""
+        self.check_width(width)
+        return self.cells + [""] * (width - len(self.cells))
+
+    def check_width(self, width: int) -> None:
+        """Cells beyond the table's width would be lost, so they are an error."""
         if len(self.cells) > width:
             raise at_line(
                 self.line,
@@ -42,7 +48,6 @@ class Row(NamedTuple):
                 "put quotes round a cell that holds the separator, give separator=, "
                 "or give kind='baskets' if each line lists things that go together",
             )
-        return self.cells + [""] * (width - len(self.cells))
 
 
 class Table:
@@ -66,6 +71,7 @@ class Table:
         self._first_line = 1
         # The number of empty columns to the left of the table.
         self.margin = 0
+        self._kept: list[int] | None = None
         self.comments: list[str] = []
         sample: list[str] = []
         for number, line in islice(self.lines(), 10 * _HEAD_ROWS):
@@ -124,6 +130,13 @@ class Table:
             self.request.notes.append(f"{counted(top, 'title row')} skipped")
             self.restart(self.head[top].line)
 
+    def keep_columns(self, places: list[int]) -> None:
+        """Give rows with only these columns, in this order."""
+        if left_out := self.head[-1].span - len(places):
+            self.request.notes.append(f"{counted(left_out, 'column')} of text left out")
+        self._kept = places
+        self.restart()
+
     def skip_titles(self, is_header: Callable[[int], bool]) -> None:
         """Drop what stands above the table, and empty columns to its left.
 
@@ -148,9 +161,6 @@ class Table:
             return "."
         return decimal_mark(cells, self.separator)
 
-    def split(self, line: str, more: Iterable[str] = ()) -> list[str]:
-        return _split(line, self.separator, self.quoted, more)
-
     def _drop_margin(self, rows: list[Row]) -> None:
         blanks = (next(place for place, cell in enumerate(row.cells) if cell) for row in rows)
         if len(rows) > 1 and (margin := min(blanks)):
@@ -165,7 +175,9 @@ class Table:
         return len(filled) == 1 and (" " in filled[0] or below.line > row.line + 1)
 
     def _rows(self) -> Iterator[Row]:
-        lines = islice(self.lines(), self._first_line - 1, None)
+        lines: Iterator[tuple[int, str]] = islice(self.lines(), self._first_line - 1, None)
+        if self.quoted and self.separator == "\t" and b'"' in self.request.data:
+            lines = _joined_in_quotes(lines)
         more = (line for _, line in lines)
         margin = self.margin
         for number, line in lines:
@@ -174,7 +186,7 @@ class Table:
             if marked and (not self.hashtags or _PLAIN_COMMENT.match(start)):
                 continue
             try:
-                cells = self.split(line, more)
+                cells = _split(line, self.separator, self.quoted, more)
             except csv.Error:
                 raise at_line(
                     number,
@@ -183,6 +195,8 @@ class Table:
                 ) from None
             if margin and not any(cells[:margin]):
                 del cells[:margin]
+            if self._kept:
+                cells = [cells[place] for place in self._kept if place < len(cells)]
             span = len(cells)
             while cells and not cells[-1]:
                 cells.pop()
@@ -190,10 +204,10 @@ class Table:
                 yield Row(number, cells, span)
 
 
-def words(line: str) -> list[str]:
-    """Split at spaces, except inside double quotes."""
-    if '"' not in line:
-        return line.split()
+def _words(line: str, quoted: bool) -> list[str]:
+    """Split at spaces, except inside double quotes. A no-break space is part of a word."""
+    if not quoted or '"' not in line:
+        return line.split() if line.isascii() else _BARE_WORD.findall(line)
     found = _WORD.findall(line)
     return [bare or inside.replace('""', '"').replace('\\"', '"') for inside, bare in found]
 
@@ -209,9 +223,31 @@ def checked_separator(separator: str | None) -> str | None:
     return separator
 
 
+def _joined_in_quotes(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Join the lines of a quoted cell between tabs. A quote still open at a tab is text."""
+    held: list[tuple[int, str]] = []
+    for number, line in lines:
+        if held:
+            rest = line.partition("\t")[0].rstrip().replace('""', "")
+            if rest.endswith('"') and rest.count('"') == 1:
+                number, line = held[0][0], "".join(text for _, text in held) + line
+            elif '"' not in rest and "\t" not in line:
+                held.append((number, line))
+                continue
+            else:
+                yield from held
+            held = []
+        last = line.rpartition("\t")[2]
+        if last.startswith('"') and last.count('"') % 2:
+            held.append((number, line))
+        else:
+            yield number, line
+    yield from held
+
+
 def _split(line: str, separator: str, quoted: bool, more: Iterable[str] = ()) -> list[str]:
     if separator == " ":
-        return words(line) if quoted else line.split()
+        return _words(line, quoted)
     cells = line.split(separator)
     if quoted and '"' in line:
         try:
@@ -240,7 +276,7 @@ def _commonest_separator(lines: list[str]) -> str:
 
 def _likely_separator(lines: list[str]) -> str:
     """The separator that cuts the most lines alike. Tabs come first, being in no name."""
-    if 2 * sum("\t" in line.strip() for line in lines) >= len(lines):
+    if 2 * sum("\t" in _QUOTED_CELL.sub("", line).strip() for line in lines) >= len(lines):
         # Numbers hold no spaces, so between them any blank separates.
         blanks = any(" " in cell.strip() for line in lines for cell in line.split("\t"))
         same = len({len(line.split()) for line in lines}) == 1

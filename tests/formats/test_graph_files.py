@@ -81,7 +81,7 @@ CASES = {
     "repeated edge ids.gexf": (gexf('<edge id="0" source="a" target="b"/>' * 2), AB2),
     "weight as a value.gexf": (
         gexf(
-            '<edge source="a" target="b"><attvalues><attvalue for="0" value="2"/></attvalues></edge>',
+            EDGE.replace("/>", '><attvalues><attvalue for="0" value="2"/></attvalues></edge>'),
             declared='<attributes class="edge"><attribute id="0" title="weight" type="float"/>'
             "</attributes>",
         ),

@@ -112,6 +112,7 @@ NUMBERS = ("0", "1", "2", "3")
         (pd.DataFrame(POINTS).to_csv(index=False), {}, NUMBERS),
         (lines(NAMED), {}, "abcd"),
         ("city,x,y\n" + lines(NAMED), {}, "abcd"),
+        ("city,x,y\n" + lines(NAMED) + "Total,9.5,14.5\n", {}, "abcd"),
         ("city,2019,2020\n" + lines(NAMED), {}, "abcd"),
         ("x y\n" + lines(NAMED, " "), {}, "abcd"),
         ("Id,x,y\n" + lines([9 - n, *point] for n, point in enumerate(POINTS)), {}, "9876"),

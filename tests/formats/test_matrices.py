@@ -27,6 +27,8 @@ SAME = {
     "N/A on the diagonal": "\ufeffname,a,b,c\na,N/A,1.5,0\nb,2,N/A,3\nc,0,0,N/A\n",
     "blanks": ",a,b,c\na,,1.5,\nb,2,,3\nc,,,\n",
     "columns in another order": ",c,a,b\na,0,0,1.5\nb,3,2,0\nc,0,0,0\n",
+    "names last": "a,b,c,\n0,1.5,0,a\n2,0,3,b\n0,0,0,c\n",
+    "remarks": "id,a,b,c,note\na,0,1.5,0,seen\nb,2,0,3,\nc,0,0,0,not seen\n",
     "a row left out": ",a,b,c\na,0,1.5,0\nb,2,0,3\n",
     "title": "Flows in 2019\n" + CLEAN,
     "padded title": "Flows,,,\nYear,2019,,\n,,,\n" + CLEAN,
@@ -46,6 +48,7 @@ def test_every_form_gives_the_same_graph(form, format):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        (",0\n0,2\n", {("0", "0"): 2}),
         (",1,2\n1,0,5\n2,0,0\n", {("1", "2"): 5}),
         ("id,007,NA\n007,0,5\nNA,0,0\n", {("007", "NA"): 5}),
         ("id,10,20,30\n10,0,5,0\n20,0,0,0\n30,0,0,0\n", {("10", "20"): 5}),
