@@ -47,6 +47,10 @@ def main() -> NoReturn:
     # Only a container's first process needs the handler, as it cannot be ended by a signal.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler and os.getpid() != 1:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # A scheduler may start the process with a stream closed.
+    for stream, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, stream) is None:
+            setattr(sys, stream, open(os.devnull, mode))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     # Importing numba makes a million objects, and the collector would walk them again and again.

@@ -30,9 +30,11 @@ def resolve_weight(weight: Any, names: Sequence[Any], numeric: Collection[Any] =
     if weight != AUTO:
         raise InputError(f"there is no weight named {weight!r}; there is: {_listed(names)}")
     if numeric:
+        far = any(str(name).casefold().startswith(("dist", "dissim")) for name in numeric)
         raise InputError(
             f"cannot tell whether {_listed(numeric)} holds the weights; "
             "name the column with weight=, or give weight=None for no weights"
+            + ("; if less means closer, use from_dissimilarity" if far else "")
         )
     return None
 

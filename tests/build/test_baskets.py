@@ -138,9 +138,9 @@ def test_no_pairs(baskets):
 
 
 def test_more_pairs_than_memory_are_refused(monkeypatch):
-    monkeypatch.setattr("clumps.model.memory._installed_bytes", lambda: 20_000_000)
+    monkeypatch.setattr(cooccurrence, "_PEAK_BYTES_PER_ARC", 10**12)
     with pytest.raises(InputError, match="min_count= or neighbors="):
-        from_baskets([range(2000)])
+        from_baskets([range(200)])
 
 
 @pytest.mark.parametrize(

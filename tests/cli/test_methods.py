@@ -164,6 +164,7 @@ def test_mistakes_get_one_line(refusal, line, message):
     [
         ("source,target,weight\na,b,1\nb,c,heavy\n", "bad.csv, line 3"),
         ("source,target,year\na,b,1999\n", "--weight, or give --unweighted"),
+        ("source,target,distance\na,b,3\n", "--as dissimilarity"),
         ("source,target,weight\na,b,-1\n", "--prune 0"),
         ("source,target\ncaf\xe9,b\n", "--encoding cp1252"),
     ],

@@ -81,6 +81,13 @@ def test_a_terminal_gets_a_summary_and_no_control_characters():
 
 
 @posix
+def test_closed_streams_do_not_stop_a_conversion():
+    line = [*COMMAND, "convert", "novel.csv", "out.gml"]
+    subprocess.run(line, preexec_fn=lambda: os.closerange(0, 3), check=True)
+    assert "Valjean" in Path("out.gml").read_text()
+
+
+@posix
 def test_a_closed_pipe_ends_quietly():
     reader, writer = os.pipe()
     os.close(reader)
