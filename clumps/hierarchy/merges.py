@@ -14,10 +14,12 @@ def descending_order(values: Floats) -> Longs:
     Sorting integers is many times faster than `argsort`, so the leading bits of each value are
     packed with its position. `argsort` then has only near ties to put right.
     """
+    if not (values[1:] > values[:-1]).any():
+        return np.arange(len(values))
     bits = values.view(np.uint64)
     position_bits = len(values).bit_length()
-    keys = bits.max(initial=0) - bits
-    keys >>= max(int(keys.max(initial=0)).bit_length() + position_bits - 64, 0)
+    keys = bits.max() - bits
+    keys >>= max(int(keys.max()).bit_length() + position_bits - 64, 0)
     keys <<= position_bits
     keys |= np.arange(len(values), dtype=np.uint64)
     keys.sort()

@@ -48,6 +48,8 @@ def swept_merges(pairs: Rows, complete: bool) -> tuple[Indices, Floats]:
             edges = order[start : start + _SLICE_EDGES]
             made = _sweep(pairs, ends.take(edges, axis=0), edges, seen, forest, made)
             advance(len(edges))
+            if made == size - 1:
+                break
     return numbered(forest.joins[:made], size), weights[forest.edges[:made]]
 
 
