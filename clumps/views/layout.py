@@ -57,8 +57,10 @@ def gathered(points: Floats, homes: Longs, areas: Floats, gap: float) -> Floats:
 def packed(centres: Floats, radii: Floats) -> Floats:
     """Draw discs together until they touch, keeping their arrangement as far as can be."""
     reach = np.sqrt((radii**2).sum())
-    places: Floats = centres - centres.mean(axis=0)
-    places = reach * (1.5 * places / (np.abs(places).max() or 1) + 0.01 * sunflower(len(radii)))
+    centred = centres - centres.mean(axis=0)
+    places: Floats = reach * (
+        1.5 * centred / (np.abs(centred).max() or 1) + 0.01 * sunflower(len(radii))
+    )
     first, second = np.triu_indices(len(radii), 1)
     clear = radii[first] + radii[second]
     # The smaller of two discs gives way.
