@@ -10,7 +10,7 @@ _SAMPLE_PER_ROOT = 10
 # A cut is clear if the next merge is this many times as distant as the last.
 _CLEAR_GAP = 1.5
 # Among the first merges, with a smaller share of the pairs inside groups, gaps are accidents.
-_LEAST_SHARE = 0.02
+_LEAST_SHARE = 0.005
 
 
 def threshold_of_distances(graph: DistanceGraph) -> tuple[float, bool]:
@@ -31,13 +31,15 @@ def threshold_of_distances(graph: DistanceGraph) -> tuple[float, bool]:
     # Rows are full but for the diagonal.
     places = sample[:, None] * (size - 1) + sample - 1
     relevances = graph.pairs.data[places[sample[:, None] < sample]]
-    top = relevances.max()
+    top = graph.ceiling
     tree = linkage(1 - relevances / top, "average")
     heights, sizes = tree[:, 2], np.append(np.ones(len(sample)), tree[:, 3])
     joined = sizes[tree[:, :2].astype(np.int64)].prod(axis=1) / len(relevances)
     share = joined.cumsum()[:-1]
     closeness = joined @ heights - (joined * heights).cumsum()[:-1] / share
     best = int(np.argmax(closeness * np.sqrt(share / (1 - share))))
-    clear = (heights[1:] > _CLEAR_GAP * heights[:-1]) & (share >= _LEAST_SHARE)
+    # Tiny groups need a wider gap: the divisor is the mean number of a node's fellows.
+    needed = _CLEAR_GAP * (1 + 2 / (share * (len(sample) - 1)))
+    clear = (heights[1:] > needed * heights[:-1]) & (share >= _LEAST_SHARE)
     cut = int(np.argmax(clear)) if clear[:best].any() else best
     return float(top * (1 - heights[cut : cut + 2].mean())), bool(clear[cut])

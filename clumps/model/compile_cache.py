@@ -40,7 +40,9 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            compiled = super().load_overload(signature, context)
+            # numba's public method first imports all its implementations and SciPy's BLAS. Only
+            # compiling needs those, since kernels use no runtime.
+            compiled = self._load_overload(signature, context)
         except Exception:  # Unpickling a damaged file can raise anything.
             compiled = None
             with contextlib.suppress(OSError):

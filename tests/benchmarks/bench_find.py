@@ -81,13 +81,14 @@ def bench_planted(data):
 
 def _large(data):
     yield "planted", synthetic.planted(100_000, 1_000_000)[0]
+    yield "planted, directed", synthetic.planted(100_000, 1_000_000, directed=True)[0]
     yield "dblp", labelled.load_graph(data / "graphs" / "dblp")[0].matrix
 
 
 def _race_disjoint(name, matrix):
     graph = clumps.from_adjacency(matrix)
     g, rule = labelled.undirected_igraph(graph), clumps.choose_rule(graph)
-    upper = sparse.triu(matrix).tocoo()
+    upper = sparse.triu(graph.pairs.to_matrix()).tocoo()
     ends = tuple(part.astype(np.uint64) for part in upper.coords)
     kit = networkit.GraphFromCoo((upper.data, ends), len(graph), weighted=True)
     race(

@@ -85,6 +85,11 @@ def test_near_blobs_stay_apart_beside_a_distant_one():
     assert found.labels.tolist() == np.repeat(range(4), 50).tolist()
 
 
+def test_evenly_spaced_points_are_not_cut_into_pairs():
+    graph = clumps.from_dissimilarity(pdist(np.c_[[0, 1, 2, 3, 50, 51, 52, 53]]))
+    assert clumps.find(graph) == [{0, 1, 2, 3}, {4, 5, 6, 7}]
+
+
 @pytest.mark.parametrize("size", [2, 3, 10, 200])
 def test_a_uniform_clique_is_one_clump(size):
     assert clumps.find(clumps.from_adjacency(np.ones((size, size)))) == [set(range(size))]
