@@ -20,13 +20,14 @@ from clumps.model.rule import Rule
 # Their count is odd, so that they trade at the last level before they merge at it.
 _LEVELS_TRADING, _LEVELS_MERGING = 13, 16
 # Trade goes on at the last level for these rounds, or until this share of the nodes or less move.
-_LAST_TRADES, _CALM_SHARE = 12, 0.01
+_LAST_TRADES, _CALM_SHARE = 11, 0.01
 # The steps of an ant's turn on the graph. More gain next to nothing.
 _OUTINGS = 8
 # Cells for each ant on the grid: at the start, every other step is a meeting.
 _ROOM = 2
-# Rounds without a merge that end a run on the grid, where no ant is sure to meet any other.
-_PATIENCE = 3
+# On the grid no ant is sure to meet any other, so a run ends after this many rounds in which
+# at most this share of the ants merge.
+_PATIENCE, _TRICKLE = 3, 0.001
 # Enough to double every load until one holds all; only a load that creeps needs more.
 _LAST_ROUNDS = 64
 # Arcs looked at to find the first level.
@@ -73,14 +74,14 @@ class Colony:
         for turn, level in enumerate(levels + [self.floor] * _LAST_TRADES * trading):
             self.recorder.offer(self.frame)
             terms, changes = Terms.of(rule, level), self.walk.changes
-            # A round of merging costs two of trading, and does less.
-            merging = turn % 2 or not trading
+            # A round of merging costs two of trading, and does less: at the end, far less.
+            merging = not trading or turn % (2 if turn < count else 4) == 1
             if merging:
                 yield from self._merge(terms, _OUTINGS)
             if trading:
                 yield from self._trade(terms)
             calm = self.walk.changes - changes <= _CALM_SHARE * len(graph)
-            if merging and calm and turn >= len(levels):
+            if calm and turn >= count:
                 break
         if trading or rule.per == "node" or self.pairs is not graph.pairs:
             self.pairs = graph.pairs
@@ -92,15 +93,19 @@ class Colony:
         terms, quiet = Terms.of(self.setting.rule), 0
         for _ in range(_LAST_ROUNDS):
             self.recorder.offer(self.frame)
-            changes = self.walk.changes
+            changes, ants = self.walk.changes, np.count_nonzero(self.loads.sums[:-1, SIZE])
             yield from self._merge(terms, self.pairs.size)
-            quiet = quiet + 1 if self.walk.changes == changes else 0
+            merges = self.walk.changes - changes
+            quiet = quiet + 1 if merges <= _TRICKLE * ants else 0
             if self.walk.exhausted:
                 self.stopped = "step limit"
-                return
-            if quiet == (_PATIENCE if self.torus else 1):
-                self.stopped = "no progress" if self.torus else "settled"
-                return
+            elif merges == 0 and (not self.torus or ants == 1 or not len(self.pairs.data)):
+                self.stopped = "settled"
+            elif self.torus and quiet == _PATIENCE:
+                self.stopped = "no progress"
+            else:
+                continue
+            return
 
     def _take_up(self, carrier: Indices) -> None:
         self.loads = Loads.of(self.pairs, self.masses, carrier)

@@ -6,6 +6,7 @@ import numpy as np
 
 from clumps.ants.loads import INTO, OUT, Loads, share_of, yardstick
 from clumps.ants.trails import Trails, forget, scent
+from clumps.ants.walking import wide
 from clumps.growth.refinement import shares_together
 from clumps.model.arithmetic import TOLERANCE, Masses, divisor_between
 from clumps.model.arrays import Floats, Indices, Rows
@@ -70,7 +71,7 @@ def _firmness(
     sums, stop = loads.sums, int(pairs.indptr[node]) + SLICE_ARCS // 4
     while node < len(firmness) and pairs.indptr[node] < stop:
         ant, out, into = loads.carrier[node], masses.out[node], masses.into[node]
-        count = scent(pairs, loads.carrier, node, trails, np.int64(0))
+        count = scent(pairs, loads.carrier, node, trails, wide(0))
         rival, rival_worth = -1, 0.0
         for host in trails.hosts[:count]:
             worth = 2 * trails.relevance[host]
@@ -80,7 +81,7 @@ def _firmness(
         held = 2 * trails.relevance[ant]
         forget(trails, count)
         if held > 0:
-            lead = (held - level * share_of(sums, np.int64(ant), out, into) - rival_worth) / held
+            lead = (held - level * share_of(sums, wide(ant), out, into) - rival_worth) / held
             variance = TOLERANCE**2
             for arc in range(pairs.indptr[node], pairs.indptr[node + 1]):
                 other = pairs.indices[arc]

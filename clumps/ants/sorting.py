@@ -7,7 +7,7 @@ import numpy as np
 
 from clumps.ants.result import AntClumping, Frame, Recorder, without_loners
 from clumps.ants.torus import Torus, wrapped
-from clumps.ants.walking import LOOKUPS, STEPS, Walk, look_up, uniform
+from clumps.ants.walking import LOOKUPS, STEPS, Walk, look_up, uniform, wide
 from clumps.growth.choice import choose_rule
 from clumps.growth.refinement import Seed, generators
 from clumps.model.arithmetic import lowered
@@ -209,6 +209,6 @@ def _join_heaps(pairs: Rows, neutral: float, torus: Torus, parent: Indices) -> N
         x, y = torus.places[node, 0], torus.places[node, 1]
         for across in range(-1, 2):
             for down in range(-1, 2):
-                other = np.int64(torus.cells[wrapped(x + across, side), wrapped(y + down, side)])
+                other = wide(torus.cells[wrapped(x + across, side), wrapped(y + down, side)])
                 if 0 <= other < node and look_up(pairs, node, other) > neutral:
                     parent[root_of(parent, other)] = root_of(parent, node)

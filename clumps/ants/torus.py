@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clumps.ants.loads import SIZE, Loads, Terms, may_merge, merge
-from clumps.ants.walking import LOOKUPS, STEPS, Walk, look_up, uniform
+from clumps.ants.walking import LOOKUPS, STEPS, Walk, look_up, uniform, wide
 from clumps.model.arrays import Floats, Indices, Longs, Rows
 from clumps.model.compiled import kernel
 from clumps.model.graph import RelevanceGraph
@@ -104,7 +104,7 @@ def roam(
             straight -= 1
             x, y = places[ant, 0], places[ant, 1]
             next_x, next_y = wrapped(x + across, side), wrapped(y + down, side)
-            host = np.int64(cells[next_x, next_y])
+            host = wide(cells[next_x, next_y])
             walk.tally[STEPS] += 1
             if host >= 0:
                 gain = _compare(pairs, loads, terms, walk, memory, ant, host)
@@ -140,7 +140,7 @@ def _compare(
         total = 0.0
         for _ in range(_GLANCE):
             node, other = loads.first[ant], loads.first[host]
-            total += look_up(pairs, np.int64(node), np.int64(other))
+            total += look_up(pairs, wide(node), wide(other))
             loads.first[ant], loads.first[host] = loads.following[node], loads.following[other]
         walk.tally[LOOKUPS] += _GLANCE
         if not may_merge(sums, ant, host, 2 * total / _GLANCE * few * many, terms):
@@ -153,7 +153,7 @@ def _compare(
 @kernel
 def _between(pairs: Rows, loads: Loads, walk: Walk, ant: int, host: int) -> float:
     many = int(loads.sums[host, SIZE])
-    node, other = np.int64(loads.first[ant]), np.int64(loads.first[host])
+    node, other = wide(loads.first[ant]), wide(loads.first[host])
     total = 0.0
     for _ in range(int(loads.sums[ant, SIZE])):
         start, end = pairs.indptr[node], pairs.indptr[node + 1]

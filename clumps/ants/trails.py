@@ -18,7 +18,7 @@ from clumps.ants.loads import (
     merge,
     share_of,
 )
-from clumps.ants.walking import CHANGES, LOOKUPS, STEPS, Walk, uniform
+from clumps.ants.walking import CHANGES, LOOKUPS, STEPS, Walk, uniform, wide
 from clumps.model.arithmetic import Masses
 from clumps.model.arrays import Floats, Indices, Rows
 from clumps.model.compiled import kernel
@@ -51,6 +51,8 @@ def visit(
     stop = walk.tally[LOOKUPS] + SLICE_ARCS // 4
     while ant < len(loads.first) and walk.tally[LOOKUPS] < stop:
         if sums[ant, SIZE] > 0:
+            # Any figure will do for its own trail, which is wiped below.
+            trails.relevance[ant] = _touch_rows(pairs, loads, ant)
             count, node = 0, loads.first[ant]
             for _ in range(int(sums[ant, SIZE])):
                 count = scent(pairs, loads.carrier, node, trails, count)
@@ -61,9 +63,9 @@ def visit(
             for meeting in range(_go_out(trails, count, 0.0, outings, walk)):
                 host = np.uint32(trails.met[meeting])
                 gain = 2 * trails.relevance[host]
-                ratio = gain / expected_between(sums, ant, np.int64(host))
-                if ratio > best_ratio and may_merge(sums, ant, np.int64(host), gain, terms):
-                    best, best_ratio = host, ratio
+                ratio = gain / expected_between(sums, ant, wide(host))
+                if ratio > best_ratio and may_merge(sums, ant, wide(host), gain, terms):
+                    best, best_ratio = wide(host), ratio
             if best >= 0:
                 # The smaller load changes hands, so no load is passed down a chain of turns.
                 giver, taker = (ant, best) if sums[ant, SIZE] <= sums[best, SIZE] else (best, ant)
@@ -92,19 +94,19 @@ def trade(
     stop = walk.tally[LOOKUPS] + SLICE_ARCS // 4
     while node < offer and walk.tally[LOOKUPS] < stop:
         ant, out, into = loads.carrier[node], masses.out[node], masses.into[node]
-        count = scent(pairs, loads.carrier, node, trails, np.int64(0))
+        count = scent(pairs, loads.carrier, node, trails, wide(0))
         walk.tally[LOOKUPS] += pairs.indptr[node + 1] - pairs.indptr[node]
         sums[offer, SIZE], sums[offer, OUT], sums[offer, INTO] = 1.0, out, into
         loss = 2 * trails.relevance[ant]
         trails.relevance[ant] = 0.0
-        share = share_of(sums, np.int64(ant), out, into)
+        share = share_of(sums, wide(ant), out, into)
         best, best_worth = -1, loss - terms.level * share
         for meeting in range(_go_out(trails, count, best_worth / 2, outings, walk)):
             host = np.uint32(trails.met[meeting])
             gain = 2 * trails.relevance[host]
-            worth = gain - terms.level * expected_between(sums, offer, np.int64(host))
-            if worth > best_worth and may_merge(sums, offer, np.int64(host), gain, terms):
-                best, best_worth = host, worth
+            worth = gain - terms.level * expected_between(sums, offer, wide(host))
+            if worth > best_worth and may_merge(sums, offer, wide(host), gain, terms):
+                best, best_worth = wide(host), worth
         if best >= 0:
             add_sums(sums, offer, best, 2 * trails.relevance[best])
             for column in range(WITHIN):
@@ -116,6 +118,17 @@ def trade(
         forget(trails, count)
         node += 1
     return node
+
+
+@kernel
+def _touch_rows(pairs: Rows, loads: Loads, ant: int) -> float:
+    """Read both ends of each member's row, so that the waits for memory overlap."""
+    total, node, last = 0.0, loads.first[ant], len(pairs.data) - 1
+    for _ in range(int(loads.sums[ant, SIZE])):
+        for arc in min(pairs.indptr[node], last), min(pairs.indptr[node + 1], last):
+            total += pairs.data[np.uint32(arc)] + pairs.indices[np.uint32(arc)]
+        node = loads.following[node]
+    return total
 
 
 @kernel

@@ -1,6 +1,7 @@
 """What all ants share: chance, a tally of their work, and reading one relevance."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from clumps.model.errors import whole_number
 # The places of `Walk.tally`.
 STEPS, LOOKUPS, CHANGES = range(3)
 _NO_LIMIT = 1 << 62
+# A kernel is compiled again for each kind of integer that it is given, so all get this one.
+wide = cast(Callable[[Any], int], np.int64)
 
 
 class Walk(NamedTuple):

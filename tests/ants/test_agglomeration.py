@@ -2,10 +2,11 @@
 
 from itertools import combinations, product
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.datasets import make_blobs
+from sklearn.metrics import adjusted_rand_score
 
 import clumps
 from clumps import Rule
@@ -72,3 +73,66 @@ def test_large_loads_are_sound(workspace, kind, shape):
     found = clumps.ant_agglomeration(clumps.from_adjacency(matrix), rule, workspace)
     assert found.sizes.max() > 8
     check_loads(matrix, found)
+
+
+@pytest.mark.parametrize("workspace", WORKSPACES)
+def test_separate_blobs_are_found_with_no_rule(workspace):
+    points, groups = make_blobs(400, centers=[[0, 0], [9, 0], [0, 9], [60, 60]], random_state=0)
+    found = clumps.ant_agglomeration(clumps.from_points(points, neighbors=None), None, workspace)
+    assert adjusted_rand_score(groups, found.labels) > 0.98
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_planted_groups_are_found_with_no_rule(directed):
+    matrix, groups = synthetic.planted(1000, 20_000, 0.4, directed=directed)
+    found = clumps.ant_agglomeration(clumps.from_adjacency(matrix))
+    assert adjusted_rand_score(groups, found.labels) > 0.9
+
+
+def test_the_group_rule_takes_a_member_that_the_member_rule_refuses():
+    graph = clumps.from_edges([("a", "b", 10), ("b", "c", 2)], directed=False)
+    for workspace in WORKSPACES:
+        assert clumps.ant_agglomeration(graph, 4, workspace) == [{"a", "b", "c"}]
+        assert clumps.ant_agglomeration(graph, Rule(4, admit="member"), workspace) == [{"a", "b"}]
+
+
+@pytest.mark.parametrize("workspace", WORKSPACES)
+@pytest.mark.parametrize("unit", [2.0**-900, 2.0**900])
+def test_the_unit_of_the_weights_changes_nothing(workspace, unit):
+    matrix, _ = synthetic.planted(200, 2000, weighted=True)
+    plain, scaled = (
+        clumps.ant_agglomeration(clumps.from_adjacency(each), Rule(2, "chance"), workspace, 3)
+        for each in (matrix, matrix * unit)
+    )
+    assert plain == scaled
+    assert plain.confidence == pytest.approx(scaled.confidence)
+
+
+def test_each_way_of_stopping_is_told(monkeypatch):
+    graph = clumps.from_adjacency(synthetic.planted(200, 2000)[0])
+    assert clumps.ant_agglomeration(graph).stopped == "settled"
+    assert clumps.ant_agglomeration(graph, workspace="grid").stopped == "no progress"
+    short = clumps.ant_agglomeration(graph, max_steps=50)
+    assert (short.stopped, short.steps) == ("step limit", 50)
+    assert "step limit after 50 steps" in repr(short)
+    monkeypatch.setattr("clumps.ants.colony._LAST_ROUNDS", 1)
+    assert clumps.ant_agglomeration(graph, workspace="grid").stopped == "round limit"
+
+
+def test_on_the_grid_a_load_has_one_cell_to_itself():
+    graph = clumps.from_adjacency(synthetic.planted(200, 2000)[0])
+    found = clumps.ant_agglomeration(graph, workspace="grid")
+    cells = {(*cell, label) for cell, label in zip(found.positions, found.labels, strict=True)}
+    assert len(cells) == len({cell[:2] for cell in cells}) == len(found) + len(found.unassigned)
+    assert 0 <= found.positions.min() <= found.positions.max() < found.grid_size
+    assert clumps.ant_agglomeration(graph).positions is None
+
+
+@pytest.mark.parametrize("shape", [synthetic.ring, synthetic.star])
+@pytest.mark.parametrize("rule", [None, Rule(1e-9), Rule(0.01), Rule(1, "node")], ids=str)
+def test_work_follows_the_arcs_on_a_large_ring_or_star(shape, rule):
+    graph = clumps.from_adjacency(shape(200_000 if rule is None else 20_000))
+    found = clumps.ant_agglomeration(graph, rule)
+    assert found.stopped == "settled"
+    assert found.lookups < 100 * graph.arc_count
+    assert reference.at_least(found.measures.clumpiness().min(), found.rule.threshold)
