@@ -132,15 +132,18 @@ def pair_matrix(
 ) -> csr_array:
     """The relevance of each pair that shares `floor` baskets or more."""
     finish = partial(_weighed, totals.baskets, totals.holding, measure, floor, neighbors)
-    blocks, arcs = [], 0
+    blocks, arcs, checked = [], 0, 0
     for block in tally(totals, floor, finish):
         arcs += block.nnz
         check_size(len(totals.holding), arcs)
-        check_memory(
-            _PEAK_BYTES_PER_ARC * arcs,
-            f"the first {arcs:,} arcs between items",
-            "keep fewer with min_count= or neighbors=",
-        )
+        # Asking costs as much as a small block does, so ask for an eighth more than is needed.
+        if arcs > checked:
+            checked = arcs + arcs // 8
+            check_memory(
+                _PEAK_BYTES_PER_ARC * checked,
+                f"the first {checked:,} arcs between items",
+                "keep fewer with min_count= or neighbors=",
+            )
         blocks.append(block)
     return sparse.vstack(blocks, format="csr")
 

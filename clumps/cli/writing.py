@@ -17,6 +17,7 @@ import click
 import clumps
 from clumps.cli.messages import on_terminal, printable, remark
 from clumps.model.errors import InputError, import_extra
+from clumps.model.output import check_target
 
 
 class Output(NamedTuple):
@@ -44,7 +45,6 @@ class Output(NamedTuple):
 
 def checked_output(path: str, to: str | None, kinds: Sequence[str]) -> Output:
     """The output for the first of the `kinds` of result that its format can hold."""
-    from clumps.formats.files import check_target
     from clumps.formats.registry import check_writable
 
     if not path or path.endswith(("/", os.sep)):
