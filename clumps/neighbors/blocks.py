@@ -12,17 +12,20 @@ from scipy.sparse import coo_array
 from clumps.model.arrays import Floats, Indices, Rows
 from clumps.model.grouping import contract
 from clumps.neighbors.borders import mended
-from clumps.neighbors.findings import Finding, leading
+from clumps.neighbors.findings import Finding, leading, typical_size, without_strays
 from clumps.neighbors.ladder import Ladder
 
 # A group this many times smaller than that of the median node is a stray.
 _STRAY_RATIO = 10
 _SWEEPS = 4
-# Groups that do not pay for themselves are believed if they beat shuffled copies of the graph by
-# this many standard deviations. That is tried where it is quick.
-_DEVIATIONS = 4
-_SHUFFLES = 12
-_MOST_SHUFFLED_ARCS = 50_000
+# Very sparse random graphs reach a saving about equal to the cost, and small real groups fall
+# short of it. So near a ratio of 1, and in small graphs below it, shuffled copies decide.
+_HOPEFUL_RATIO, _SAFE_RATIO, _SMALL_ARCS = 0.75, 1.3, 50_000
+# The groups must beat the copies by this many standard deviations (half as many if they do pay
+# for themselves), and by this factor.
+_SHUFFLES, _DEVIATIONS, _MARGIN = 12, 4, 1.04
+# A network without hubs is a mesh if a cut through its middle takes under this share of the weight.
+_MESH_LEAK = 0.06
 # Groups with this share of the weight, and of their possible links, need no statistics.
 _EVIDENT = 0.8
 
@@ -45,27 +48,44 @@ def tempered(pairs: Rows) -> Rows:
     return Rows.of(pairs.indptr, pairs.indices, np.sqrt(pairs.data) / np.sqrt(pairs.data.max()))
 
 
-def find_blocks(pairs: Rows, ladder: Ladder) -> Finding:
-    """The groups that save the most, or else those that chance does not explain, or else none."""
+def find_blocks(pairs: Rows, ladder: Ladder) -> tuple[Finding, bool]:
+    """The groups that save the most, or else those that chance does not explain.
+
+    Also tells whether they are so nearly cliques that they need no statistics.
+    """
     levels = _mended_levels(pairs, ladder)
-    ratios = levels.saving / np.maximum(levels.cost, 1)
-    best = int(np.argmax(levels.saving - levels.cost))
-    scores = ratios
-    if ratios[best] <= 1 or levels.modularity[best] < levels.modularity.max() / 2:
-        best = int(np.argmax(levels.modularity))
-        scores = ratios * max(_surprise(pairs, levels, best) / max(ratios[best], 1e-9), 1)
-    labels = mended(pairs, levels.ladder.labels_after(best)[levels.cells])
-    sizes = np.bincount(labels)[labels]
-    typical = np.median(sizes[np.diff(pairs.indptr) > 0])
-    least = max(typical / _STRAY_RATIO, min(typical, 3))
-    counts = levels.ladder.counts(least)
-    # Against the chosen level, by what is left of its saving once the extra cost is paid.
-    net = levels.saving - levels.cost
+    net, modularity = levels.saving - levels.cost, levels.modularity
+    best = int(np.argmax(net))
+    if net[best] <= 0 or modularity[best] < modularity.max() / 2:
+        best = int(np.argmax(modularity))
+    score = levels.saving[best] / max(levels.cost[best], 1)
+    evident = _cliquishness(levels, len(pairs.data)) * (modularity > 1e-9) / _EVIDENT
+    if are_cliques := bool(evident.max() > 1):
+        best = int(np.argmax(evident))
+        score = max(score, evident[best])
+    elif score < _SAFE_RATIO and (score > _HOPEFUL_RATIO or len(pairs.data) < _SMALL_ARCS):
+        score = modularity.max() / _chance_modularity(pairs, _DEVIATIONS / (2 if score > 1 else 1))
+    if score > 1:
+        labels = mended(pairs, levels.ladder.labels_after(best)[levels.cells])
+        typical = typical_size(labels)
+        least = max(typical / _STRAY_RATIO, min(typical, 3))
+    else:
+        # What is left is the connected parts. A random graph has crumbs beside its giant one.
+        labels = ladder.labels_after(len(ladder.merges))
+        least = max(ladder.sizes.max() / 3, 2)
+    # A rival loses score by the share of the chosen level's saving that lies between the two.
     shares = 1 - np.abs(net[best] - net) / max(levels.saving[best], 1e-9)
-    rivals = leading(counts, scores[best] * shares, most=64)
-    if scores[best] <= 1:
-        return Finding(np.zeros_like(labels), np.inf, rivals)
-    return Finding(np.where(sizes >= least, labels, np.int32(-1)), scores[best], rivals)
+    rivals = leading(levels.ladder.counts(least if score > 1 else 3), score * shares, most=64)
+    found = Finding(without_strays(labels, least), score if score > 1 else np.inf, rivals)
+    return found, are_cliques
+
+
+def is_mesh(ladder: Ladder) -> bool:
+    """Whether the largest connected part has a narrow waist."""
+    smaller = np.minimum(ladder.volumes[ladder.merges[:, 0]], ladder.volumes[ladder.merges[:, 1]])
+    waist = int(np.argmax(smaller))
+    crossing = ladder.levels[waist] * ladder.volume_products()[waist]
+    return bool(crossing < _MESH_LEAK * smaller[waist])
 
 
 def _mended_levels(pairs: Rows, ladder: Ladder) -> _Levels:
@@ -98,22 +118,21 @@ def _figures(ladder: Ladder, inside_leaves: float, links: float) -> tuple[Floats
     return inside, inside - chance, links * saving * (inside > chance), cost
 
 
-def _surprise(pairs: Rows, levels: _Levels, level: int) -> float:
-    """How far a level is beyond chance, where 1 is just far enough."""
+def _cliquishness(levels: _Levels, arcs: int) -> Floats:
+    """For each level, the lesser of the share of links inside groups and the groups' density."""
     sizes = levels.ladder.sizes
-    possible = levels.ladder.totals(sizes * (sizes - 1))[level]
-    inside = levels.inside[level]
-    evident = min(inside, inside * len(pairs.data) / max(possible, 1)) / _EVIDENT
-    if levels.modularity[level] < 1e-9:
-        return 0.0
-    if evident > 1 or len(pairs.data) > _MOST_SHUFFLED_ARCS:
-        return float(evident)
+    possible = np.maximum(levels.ladder.totals(sizes * (sizes - 1)), 1)
+    return levels.inside * np.minimum(arcs / possible, 1)
+
+
+def _chance_modularity(pairs: Rows, deviations: float) -> float:
+    """More than shuffled copies of the graph are likely to reach. Large ones vary little."""
     rng = np.random.default_rng(0)
-    copies = (_shuffled(pairs, rng) for _ in range(_SHUFFLES))
-    chance = [_mended_levels(c, Ladder(c)).modularity.max() for c in copies if len(c.data)]
-    if len(chance) < 2:
-        return 0.0
-    return float(levels.modularity[level] / (np.mean(chance) + _DEVIATIONS * np.std(chance) + 1e-9))
+    count = min(_SHUFFLES, 1 + _SMALL_ARCS // len(pairs.data))
+    copies = (_shuffled(pairs, rng) for _ in range(count))
+    reached = [_mended_levels(c, Ladder(c)).modularity.max() if len(c.data) else 1 for c in copies]
+    mean = float(np.mean(reached))
+    return max(mean + deviations * float(np.std(reached)), mean * _MARGIN, 1e-3)
 
 
 def _shuffled(pairs: Rows, rng: np.random.Generator) -> Rows:

@@ -20,6 +20,21 @@ class Finding(NamedTuple):
     score: float
     rivals: dict[int, float]
 
+    def is_one_group(self) -> bool:
+        return bool(((self.labels < 0) | (self.labels == self.labels.max())).all())
+
+
+def typical_size(labels: Indices) -> float:
+    """The size of the median node's group, among the nodes that are not alone."""
+    sizes = np.sort(np.bincount(labels + 1)[1:])
+    sizes = sizes[sizes > 1]
+    return float(sizes[np.searchsorted(sizes.cumsum(), sizes.sum() / 2)]) if len(sizes) else 1.0
+
+
+def without_strays(labels: Indices, least: float) -> Indices:
+    """Unassign the groups that are smaller than this."""
+    return np.where(np.bincount(labels + 1)[labels + 1] >= least, labels, np.int32(-1))
+
 
 def ranks_in_runs(owners: Indices) -> Longs:
     """1, 2, 3, ... along each run of equal owners. They are sorted."""

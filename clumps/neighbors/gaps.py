@@ -2,12 +2,23 @@
 
 import numpy as np
 
-from clumps.neighbors.findings import STEP_POWER, Finding, best_in_runs, leading, ranks_in_runs
+from clumps.neighbors.findings import (
+    STEP_POWER,
+    Finding,
+    best_in_runs,
+    leading,
+    ranks_in_runs,
+    without_strays,
+)
 from clumps.neighbors.ladder import Ladder
 
 # The gap that a round shapeless cloud seldom shows by chance; that a long one seldom shows, though
 # it breaks more easily; and that none of many clouds is likely to show.
 FAINT_GAP, CHAIN_GAP, CLEAR_GAP = 1.5, 2.1, 2.8
+# On a line, one long space between two points is a whole neck.
+LINE_GAP = 4.0
+# Small pieces show wider gaps by chance: wider than a faint one by this over their mean size.
+_LUMPINESS = 20
 # Weight added to every neck, as a share of one node's. A neck of a few arcs is mostly luck.
 _LUCK = 0.05
 # A part this much smaller than the groups around it makes no level of its own.
@@ -28,7 +39,8 @@ def split_at_gaps(ladder: Ladder, least: int, first_gap: float = CLEAR_GAP) -> F
     smaller = np.minimum(sizes[ladder.merges[:, 0]], sizes[ladder.merges[:, 1]])
     major = np.flatnonzero(smaller >= least)[::-1]
     undone = np.zeros(len(smaller), np.bool_)
-    necks = ladder.levels + _LUCK / leaves / ladder.volume_products()
+    products = ladder.volume_products()
+    necks, widths = ladder.levels + _LUCK / leaves / products, ladder.levels * products
     tops = ladder.tops(undone)
     score, needed = np.inf, first_gap
     rivals: dict[int, float] = {}
@@ -41,8 +53,13 @@ def split_at_gaps(ladder: Ladder, least: int, first_gap: float = CLEAR_GAP) -> F
         # Undoing a merge and those above it leaves this many pieces; the next merge is inside one.
         pieces = ranks_in_runs(owners) + 1
         usable = (owners == np.append(owners[1:], -1)) & (pieces * _ROOMY * least <= sizes[owners])
-        steps = np.log(ladder.levels[np.roll(merges, -1)] / necks[merges])
-        scores = np.where(usable, steps * pieces**STEP_POWER / needed, 0)
+        inner = np.roll(merges, -1)
+        # A regular lattice falls into equal pieces, whose levels tie and then jump with no neck.
+        tied = np.isclose(ladder.levels[np.roll(merges, 1)], ladder.levels[merges], 1e-6, 0)
+        usable &= ~((tied | np.roll(tied, -2)) & (widths[merges] > 0.9 * widths[inner]))
+        steps = np.log(ladder.levels[inner] / necks[merges])
+        by_chance = np.minimum(FAINT_GAP + _LUMPINESS * pieces / sizes[owners], CLEAR_GAP)
+        scores = np.where(usable, steps * pieces**STEP_POWER / np.maximum(needed, by_chance), 0)
         standing = np.count_nonzero(np.bincount(tops[:leaves]) >= least)
         rivals = leading(standing + pieces - 1, scores) | rivals
         chosen = np.unique(best_in_runs(owners, scores))
@@ -53,6 +70,5 @@ def split_at_gaps(ladder: Ladder, least: int, first_gap: float = CLEAR_GAP) -> F
         lowest = np.full(len(tops), len(undone))
         lowest[owners[chosen]] = merges[chosen]
         undone |= np.arange(len(undone)) >= lowest[tops[leaves:]]
-        tops, needed = ladder.tops(undone), CLEAR_GAP
-    labels = tops[:leaves]
-    return Finding(np.where(sizes[labels] >= least, labels, np.int32(-1)), score, rivals)
+        tops, needed = ladder.tops(undone), max(first_gap, CLEAR_GAP)
+    return Finding(without_strays(tops[:leaves], least), score, rivals)

@@ -26,8 +26,8 @@ _ROUNDING = 1e-6
 def neighbor_lists(graph: RelevanceGraph, workers: int) -> Nearest | None:
     """Each node's nearest, if the graph holds similarities; None if it is a network of links."""
     size = len(graph)
-    # In a small set, longer lists would reach across every group.
-    wanted = min(_LENGTH, round(1.25 * math.sqrt(size)))
+    # In a small set, long lists would reach across every group. A handful keeps all its pairs.
+    wanted = min(_LENGTH, round(1.25 * math.sqrt(size))) if size > _LENGTH + 1 else size - 1
     if isinstance(graph, DistanceGraph):
         return Nearest(*nearest_in_rows(graph.distances, graph.nodes, wanted, workers))
     arcs = graph.arcs
@@ -38,9 +38,10 @@ def neighbor_lists(graph: RelevanceGraph, workers: int) -> Nearest | None:
         return _unscaled(_lists_of(arcs, 1.0, min(wanted, least)))
     if least < min(wanted, 3):
         return None
-    is_dense = 2 * len(arcs.data) > size * size and np.ptp(arcs.data) > 0 and is_even(graph)
+    is_dense = 2 * len(arcs.data) > size * size and np.ptp(arcs.data) > 0
     if is_dense:
-        arcs = strongest_in_rows(arcs, wanted)
+        # Where there are hubs, they would top every list.
+        arcs = strongest_in_rows(arcs if is_even(graph) else graph.association().arcs, wanted)
     elif not all_alike or graph.symmetric or len(graph.pairs.data) > (2 - _RETURNED) * least * size:
         return None
     return _lists_of(arcs, float(arcs.data.max()), min(wanted, least))

@@ -20,6 +20,8 @@ _FIRST_STEP, _LATER_STEP = 0.5, 0.6
 # The prominence that chance gives a peak of the usual size, in logarithms of density. A larger
 # peak is measured better, though not by the square root, since its saddle is still one place.
 _NOISE, _USUAL_SIZE, _SIZE_POWER = 0.4, 50, 0.25
+# Lists that are shorter, and so admit smaller groups than this, give a noisier density.
+_USUAL_LEAST = 7
 _SMOOTHINGS = 2
 # With more dimensions, the length of a list no longer tells the density any better.
 _MOST_DIMENSIONS = 3
@@ -51,20 +53,31 @@ def dimension_of(nearest: Nearest) -> float:
     return 1 / max(float(np.median(means)) if len(means) else 0, 1e-3)
 
 
-def split_at_peaks(mutual: Rows, density: Floats, labels: Indices, least: int) -> Finding:
+def split_at_peaks(
+    nearest: Nearest, mutual: Rows, density: Floats, labels: Indices, least: int
+) -> Finding:
     """Split each group among its most prominent peaks, if they stand out from its other peaks."""
     size = len(labels)
     order = np.argsort(-density, kind="stable").astype(np.int32)
     kept = np.zeros(size, np.bool_)
-    _, saddles, sizes = _flood(mutual, density, labels, order, kept)
+    parent, saddles, sizes = _flood(mutual, density, labels, order, kept)
+    # An island with no mutual arc to a larger one still has a saddle, where it points at that.
+    islands = roots_of(parent)
+    extents = sizes[islands]
+    outer = np.flatnonzero(extents < extents.max())
+    targets = nearest.others[outer]
+    reaches = (extents[targets] > extents[outer, None]) & (labels[targets] == labels[outer, None])
+    shore = outer[reaches.any(axis=1)]
+    np.maximum.at(saddles, islands[shore], density[shore])
     prominences = (density - saddles) * (sizes / _USUAL_SIZE) ** _SIZE_POWER
     peaks = np.flatnonzero((sizes >= least) & (labels >= 0))
     peaks = peaks[np.lexsort((-prominences[peaks], labels[peaks]))]
     owners, heights = labels[peaks], prominences[peaks]
     pieces = ranks_in_runs(owners)
     standing = np.count_nonzero(np.bincount(labels + 1)[1:])
+    noise = _NOISE * np.sqrt(max(_USUAL_LEAST / least, 1))
     following = np.where(np.roll(pieces, -1) > 1, np.roll(heights, -1), 0)
-    steps = np.log(np.maximum(heights / (following + _NOISE), 1)) * pieces**STEP_POWER
+    steps = np.log(np.maximum(heights / (following + noise), 1)) * pieces**STEP_POWER
     scores = np.where(pieces > 1, steps / (_FIRST_STEP if standing == 1 else _LATER_STEP), 0)
     rivals = leading(standing + pieces - 1, scores)
     best = best_in_runs(owners, scores)
