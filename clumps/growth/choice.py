@@ -26,6 +26,9 @@ _CROWDED = 0.1
 # Overlapping clumps per pair must be this dense in fairly weak arcs (the lower quartile): a
 # triangle of them passes, and a path, at 2/3, does not.
 _DENSE = 0.75
+# And a fairly strong arc (half the relevance is in stronger ones) carries a node by itself into
+# a group of this size at most. Otherwise a hub would draw its partners into every clump.
+_CARRIED = 3
 
 
 def choose_rule(
@@ -62,8 +65,15 @@ def choose_rule(
     else:
         threshold = _clearest_threshold(graph, per, workers)
         if per == "pair" and overlap:
-            threshold = max(threshold, _DENSE * float(np.quantile(weights, 0.25)))
+            threshold = max(threshold, _least_for_overlap(weights))
     return Rule(threshold, per, "member", overlap)
+
+
+def _least_for_overlap(weights: Floats) -> float:
+    weights = np.sort(weights)
+    totals = weights.cumsum()
+    weak, strong = weights[len(weights) // 4], weights[np.searchsorted(totals, totals[-1] / 2)]
+    return float(max(_DENSE * weak, strong / _CARRIED))
 
 
 def _clearest_threshold(graph: RelevanceGraph, per: str, workers: int) -> float:

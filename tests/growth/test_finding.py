@@ -36,6 +36,13 @@ def test_overlapping_cliques_come_back_under_a_chosen_rule():
     assert set(clumps.find(graph, clumps.choose_rule(graph, "pair", overlap=True))) == set(cliques)
 
 
+def test_a_hub_does_not_carry_its_partners_into_every_clump():
+    matrix = 0.01 * synthetic.planted(300, 3000)[0].toarray()
+    matrix[0, 1:100] = matrix[1:100, 0] = 1
+    graph = clumps.from_adjacency(matrix)
+    assert len(clumps.find(graph, clumps.choose_rule(graph, "pair", overlap=True))[0]) <= 5
+
+
 def test_a_billion_maximal_cliques_are_not_enumerated():
     found = clumps.find(nx.complete_multipartite_graph(*[2] * 30), Rule(1))
     assert 2 <= len(found) <= 60
