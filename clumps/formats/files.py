@@ -2,7 +2,6 @@
 
 import io
 import os
-import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -11,6 +10,7 @@ from pathlib import Path, PurePath
 from typing import IO, Any, cast
 
 from clumps.model.errors import InputError
+from clumps.model.output import MissingFileError, atomic
 
 # A path, "-" for the standard stream, or an open file.
 Place = str | os.PathLike[str] | IO[Any]
@@ -29,10 +29,6 @@ ZIP_SIGNATURE = b"PK\x03\x04"
 # Real graph files shrink by a factor of 3 to 30. Only a large file is held to the ratio.
 MAX_EXPANSION = 200
 FREE_BYTES = 1 << 28
-
-
-class MissingFileError(InputError, FileNotFoundError):
-    """Bad input that `except FileNotFoundError` catches too."""
 
 
 def name_of(place: Place) -> str:
@@ -111,45 +107,6 @@ def damage_reported(what: str) -> Iterator[None]:
     except Exception as error:
         cause = " ".join(str(error).split())[:200] or type(error).__name__
         raise InputError(f"this {what} is damaged or cut short ({cause}); make it again") from None
-
-
-def check_target(path: str | os.PathLike[str]) -> None:
-    """Refuse a path that plainly cannot be written."""
-    given = Path(path).expanduser()
-    if given.is_dir():
-        raise InputError("this is a folder; give the name of a file")
-    if not given.parent.is_dir():
-        raise MissingFileError(f"there is no folder {given.parent}; make it first")
-    if not os.access(given if given.exists() else given.parent, os.W_OK):
-        raise InputError("it or its folder is read-only; choose another place")
-
-
-@contextmanager
-def atomic(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """Give a binary file that takes the place of `path` only if the block succeeds."""
-    given = Path(path).expanduser()
-    check_target(given)
-    if given.exists() and not given.is_file():
-        # A pipe or a device cannot be replaced.
-        with given.open("wb") as device:
-            yield device
-        return
-    target = given.resolve()
-    draft = target.with_name(f".{target.name[:40]}.{os.urandom(6).hex()}.part")
-    try:
-        file = draft.open("xb")
-    except OSError as error:
-        raise InputError(f"cannot write in {given.parent}: {error.strerror}") from None
-    try:
-        with file:
-            if target.exists():
-                draft.chmod(stat.S_IMODE(target.stat().st_mode))
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def send(chunks: Iterable[Chunk], place: Place) -> None:

@@ -19,9 +19,7 @@ from clumps.formats.catalog import (
 )
 from clumps.formats.files import (
     Chunk,
-    MissingFileError,
     Place,
-    check_target,
     contents,
     decompressed,
     name_of,
@@ -32,6 +30,7 @@ from clumps.formats.request import KINDS, Request, at_line
 from clumps.model.arcs import REPEATS
 from clumps.model.errors import InputError, check_choice
 from clumps.model.graph import RelevanceGraph
+from clumps.model.output import MissingFileError, check_target
 from clumps.model.weights import AUTO
 
 if TYPE_CHECKING:
@@ -198,6 +197,8 @@ def _blaming(name: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
+        if str(error).startswith(f"{name} "):
+            raise
         joint = ", " if str(error).startswith(("line ", "edge ", "row ")) else ": "
         kind = MissingFileError if isinstance(error, MissingFileError) else InputError
         raise kind(f"{name}{joint}{error}") from None

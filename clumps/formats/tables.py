@@ -276,13 +276,15 @@ def _commonest_separator(lines: list[str]) -> str:
 
 def _likely_separator(lines: list[str]) -> str:
     """The separator that cuts the most lines alike. Tabs come first, being in no name."""
-    if 2 * sum("\t" in _QUOTED_CELL.sub("", line).strip() for line in lines) >= len(lines):
+    tabbed = sum("\t" in _QUOTED_CELL.sub("", line).strip() for line in lines)
+    if 2 * tabbed >= len(lines):
         # Numbers hold no spaces, so between them any blank separates.
         blanks = any(" " in cell.strip() for line in lines for cell in line.split("\t"))
         same = len({len(line.split()) for line in lines}) == 1
         numeric = all(is_number(word) for line in lines for word in line.split())
         return " " if blanks and same and numeric else "\t"
-    return max(SEPARATORS, key=lambda separator: _merit(lines, separator))
+    rivals = [separator for separator in SEPARATORS if tabbed or separator != "\t"]
+    return max(rivals, key=lambda separator: _merit(lines, separator))
 
 
 def _merit(lines: list[str], separator: str) -> tuple[float, bool]:

@@ -5,11 +5,11 @@ from pathlib import PurePath
 from typing import Any
 
 from clumps.analysis.profiles import Profile
-from clumps.formats.files import atomic
 from clumps.model.clumping import Clumping
 from clumps.model.errors import InputError, import_extra
 from clumps.model.foreign import as_graph
 from clumps.model.graph import RelevanceGraph
+from clumps.model.output import atomic
 from clumps.model.tree import Tree
 from clumps.views.canvas import literal
 from clumps.views.text import shown
