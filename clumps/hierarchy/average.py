@@ -133,7 +133,10 @@ def _compacted(pool: Records, lists: Records, state: Any) -> Records:
 @kernel
 def _slide_lists(pool: Records, lists: Records, in_order: Longs) -> int:
     used = 0
-    for group in in_order:
+    for place, group in enumerate(in_order):
+        if place + 2 * AHEAD < len(in_order):
+            prefetch(lists, in_order[place + 2 * AHEAD])
+            prefetch(pool, lists[in_order[place + AHEAD]].start)
         own = lists[group]
         _copy(pool[own.start : own.start + own.length], pool[used:])
         own.start, own.room = used, min(own.room, own.length + own.length // 4)

@@ -23,11 +23,15 @@ def descending_order(values: Floats) -> Longs:
     keys <<= position_bits
     keys |= np.arange(len(values), dtype=np.uint64)
     keys.sort()
+    near = np.zeros(len(values), np.bool_)
+    np.less(keys[1:] ^ keys[:-1], 1 << position_bits, out=near[1:])
+    near[:-1] |= near[1:]
     keys &= (1 << position_bits) - 1
     order: Longs = keys.view(np.int64)
-    ranked = values[order]
+    rivals = order[near]
+    ranked = values[rivals]
     if (ranked[1:] > ranked[:-1]).any():
-        order = order[np.argsort(-ranked, kind="stable")]
+        order[near] = rivals[np.argsort(-ranked, kind="stable")]
     return order
 
 

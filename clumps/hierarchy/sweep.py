@@ -24,6 +24,8 @@ _SLICE_EDGES = 1 << 19
 class _Forest(NamedTuple):
     parent: Indices
     sizes: Indices
+    # A bit for each node that all members link to, among false ones. It spares most searches.
+    common: Longs
     joins: Indices
     # The edge at which each join was made.
     edges: Longs
@@ -38,10 +40,13 @@ def swept_merges(pairs: Rows, complete: bool) -> tuple[Indices, Floats]:
     forest = _Forest(
         np.arange(size, dtype=np.int32),
         np.ones(size, np.int32),
+        np.zeros(size if complete else 0, np.int64),
         np.empty((size, 2), np.int32),
         np.empty(size, np.int64),
     )
     seen = np.zeros(len(pairs.data) if complete else 0, np.int32)
+    if complete:
+        _mark_neighbors(pairs, forest.common)
     made = 0
     with progress("linking", len(order)) as advance:
         for start in range(0, len(order), _SLICE_EDGES):
@@ -65,6 +70,13 @@ def _list_edges(pairs: Rows, ends: Indices, weights: Floats) -> None:
 
 
 @kernel
+def _mark_neighbors(pairs: Rows, common: Longs) -> None:
+    for row in range(len(common)):
+        for other in pairs.indices[pairs.indptr[row] : pairs.indptr[row + 1]]:
+            common[row] |= np.int64(1) << (other & 63)
+
+
+@kernel
 def _sweep(
     pairs: Rows,
     ends: Indices,
@@ -74,7 +86,7 @@ def _sweep(
     made: int,
 ) -> int:
     """Take in some edges, and give the number of joins so far. Single linkage has no `seen`."""
-    parent, sizes = forest.parent, forest.sizes
+    parent, sizes, common = forest.parent, forest.sizes, forest.common
     for place in range(len(edges)):
         if place + 4 * AHEAD < len(edges):
             # Each stage asks for what the next will read, some edges later.
@@ -83,24 +95,24 @@ def _sweep(
                 above = parent[ends[place + 3 * AHEAD, side]]
                 prefetch(parent, above)
                 prefetch(sizes, above)
-            if len(seen):
-                prefetch(pairs.indptr, _likely_row(parent, ends, place + 2 * AHEAD))
-                start = pairs.indptr[_likely_row(parent, ends, place + AHEAD)]
-                prefetch(pairs.indices, start)
-                prefetch(seen, start)
+                if len(seen):
+                    prefetch(common, above)
         a, b = root_of(parent, ends[place, 0]), root_of(parent, ends[place, 1])
         if a == b:
             continue
         if sizes[a] < sizes[b]:
             a, b = b, a
         if len(seen):
+            if not (common[a] >> (b & 63)) & (common[b] >> (a & 63)) & 1:
+                continue
             counter = position_in_row(pairs, min(a, b), max(a, b))
             if counter < 0:
                 continue
             seen[counter] += 1
             if seen[counter] < np.int64(sizes[a]) * sizes[b]:
                 continue
-            _hand_over_counts(pairs, parent, seen, b, a)
+            common[a] &= common[b]
+            _hand_over_counts(pairs, parent, common[a], seen, b, a)
         parent[b] = a
         sizes[a] += sizes[b]
         forest.joins[made, 0], forest.joins[made, 1] = a, b
@@ -110,16 +122,12 @@ def _sweep(
 
 
 @kernel
-def _likely_row(parent: Indices, ends: Indices, edge: int) -> int:
-    """The row that holds an edge's count, unless its ends lie deep or merge first."""
-    return int(min(parent[parent[ends[edge, 0]]], parent[parent[ends[edge, 1]]]))
-
-
-@kernel
-def _hand_over_counts(pairs: Rows, parent: Indices, seen: Indices, old: int, new: int) -> None:
+def _hand_over_counts(
+    pairs: Rows, parent: Indices, common: int, seen: Indices, old: int, new: int
+) -> None:
     for arc in range(pairs.indptr[old], pairs.indptr[old + 1]):
         other = pairs.indices[arc]
-        if parent[other] == other:
+        if (common >> (other & 63)) & 1 and parent[other] == other:
             counter = position_in_row(pairs, min(new, other), max(new, other))
             if counter >= 0:
                 seen[counter] += seen[position_in_row(pairs, min(old, other), max(old, other))]
