@@ -29,7 +29,7 @@ def read(request: Request) -> RelevanceGraph:
         return built(request, _long(table, _asked_top(table, asked), *asked))
     for top in tops:
         keys = list(map(key_of, table.head[top].cells))
-        if sum(map(bool, map(_SLOT.fullmatch, keys))) > 1 and _is_alone(table, top):
+        if sum(map(bool, map(_SLOT.fullmatch, keys))) > 1 and table.is_alone(top):
             if not _are_flags(table, top):
                 return built(request, _slots(table, top))
         elif _named(keys, _BASKET) is not None and _named(keys, _ITEM) is not None:
@@ -49,22 +49,11 @@ def _named(keys: list[str], pattern: re.Pattern[str]) -> int | None:
     return next((place for place, key in enumerate(keys) if pattern.fullmatch(key)), None)
 
 
-def _is_alone(table: Table, top: int) -> bool:
-    """Whether no word of a row turns up in the other rows of the head."""
-    others = {cell for row in table.head if row is not table.head[top] for cell in row.cells}
-    return others.isdisjoint(filter(None, table.head[top].cells))
-
-
 def _lines(table: Table) -> Data:
     """A basket on each line."""
-    head, header = table.head, bool(table.request.header)
-    gaps = [top for top, (a, b) in enumerate(pairwise(head), 1) if b.line > a.line + 1]
-    # Phrases that stand apart at the top, and never come again, are titles.
-    if len(gaps) == 1 and gaps[0] <= 3 < len(head) - gaps[0]:
-        titles = range(gaps[0])
-        lone = all(len(head[top].cells) == 1 or table.separator == " " for top in titles)
-        if lone and all(_is_alone(table, top) for top in titles):
-            table.start_at(gaps[0])
+    header, titles = bool(table.request.header), table.head[: table.preamble()]
+    if all(len(row.cells) == 1 or table.separator == " " for row in titles):
+        table.start_at(0 if any(is_count(row.cells[0]) for row in titles) else len(titles))
     if table.request.header is None:
         _check_not_long(table)
     table.describe("baskets, one a line,", header)

@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clumps.formats.assembly import EDGE_TYPES, Draft, graph_of_arcs, numbered, wanted_weight
+from clumps.formats.assembly import (
+    EDGE_TYPES,
+    TRUTHS,
+    Draft,
+    graph_of_arcs,
+    numbered,
+    wanted_weight,
+)
 from clumps.formats.headers import (
     BOOKKEEPING,
     are_numbered,
@@ -32,6 +39,8 @@ from clumps.model.weights import AUTO, resolve_weight
 # From this size on, pyarrow's speed repays its import.
 LARGE_BYTES = 400_000
 MAX_COLUMNS = 5_000
+# What a column `type` or `directed` may hold, and whether each means both ways.
+TYPE_CELLS = EDGE_TYPES | {word: not directed for word, directed in TRUTHS.items()}
 _DIRECTION = re.compile(r"[#%\s]*(undirected|directed|sym|asym|bip)\b", re.IGNORECASE)
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\s")
 # Seconds or milliseconds since 1970, from 1990 to 2040.
@@ -130,8 +139,8 @@ def _layout(table: Table, has_header: bool) -> Layout:
     joined = _joined_ends(request, names, columns)
     source, target = (joined[0], joined[0]) if joined else _ends(request, names, columns, named)
     rest = [place for place in range(width) if place not in (source, target) and names[place]]
-    typed = (place for place in rest if key_of(names[place]) == "type")
-    edge_type = next((i for i in typed if EDGE_TYPES.keys() & map(str.lower, columns[i])), None)
+    edge_type = next((i for i in rest if _states_direction(names[i], columns[i])), None)
+    rest = [place for place in rest if place != edge_type]
     weight = None
     if request.weight not in (AUTO, None):
         weight = column_place(request.weight, names, "weight")
@@ -143,7 +152,8 @@ def _layout(table: Table, has_header: bool) -> Layout:
                 wanted_weight(request, numeric), [names[i] for i in rest], numeric
             )
         except InputError as error:
-            raise InputError(f"{error}{_other_kind([columns[i] for i in rest])}") from None
+            hint = "" if any(named_ends(names)) else _other_kind([columns[i] for i in rest])
+            raise InputError(f"{error}{hint}") from None
         if names.count(name) > 1:
             raise InputError(f"two columns are named {name!r}; give the number of one as weight=")
         weight = None if name is None else names.index(name)
@@ -154,6 +164,11 @@ def _layout(table: Table, has_header: bool) -> Layout:
         request.notes.append(f"from {names[source]!r} to {names[target]!r}")
     request.notes.append("unweighted" if weight is None else f"weights from {names[weight]!r}")
     return Layout(header, width, source, target, weight, edge_type, joined and joined[1])
+
+
+def _states_direction(name: str, cells: list[str]) -> bool:
+    words = {"type": EDGE_TYPES, "directed": TYPE_CELLS}.get(key_of(name), {})
+    return not words.keys().isdisjoint(map(str.lower, cells))
 
 
 def _with_row_names(table: Table, header: list[str]) -> list[str]:
@@ -200,6 +215,11 @@ def _ends(
         if ends[end] is None and place not in taken:
             ends[end] = place
     free = [place for place in range(len(names)) if place not in {*taken, *ends}]
+    if ends == [None, None] and {"id", "label"} <= set(map(key_of, names)):
+        raise InputError(
+            "with the columns id and label, this looks like a table of nodes; "
+            "give the table of edges, or name the ends with source= and target="
+        )
     free = [place for place in free if key_of(names[place]) != "weight"]
     needed = ends.count(None)
     if named:
@@ -254,7 +274,7 @@ def _other_kind(spare: list[list[str]]) -> str:
     """A hint at what else a table may hold that has these columns beside two ends."""
     numeric = sum(map(holds_numbers, spare))
     if numeric:
-        return "; give kind='points' if each row is a point" if len(spare) > 1 else ""
+        return "; for other data give kind='points' or format='adjacency'" if len(spare) > 1 else ""
     return "; give kind='baskets' if each line lists things that go together"
 
 
@@ -309,10 +329,10 @@ def _edges_by_row(table: Table, layout: Layout) -> Edges:
     if weight is not None:
         mark = table.decimal_mark(zip(lines, weights, strict=True))
         numbers = as_numbers(weights, lambda i: at_line(lines[i], not_a_weight(weights[i])), mark)
-    if odd := next((word for word in types if word not in EDGE_TYPES), None):
+    if odd := next((word for word in types if word not in TYPE_CELLS), None):
         problem = f"the type {shown(odd)} is neither Directed nor Undirected; correct it"
         raise at_line(lines[types.index(odd)], problem)
-    undirected = np.array([EDGE_TYPES[word] for word in types]) if types else None
+    undirected = np.array([TYPE_CELLS[word] for word in types]) if types else None
     return Edges(*numbered(sources, targets), numbers, undirected)
 
 

@@ -11,10 +11,13 @@ from clumps.formats.tables import Table
 from clumps.model.errors import InputError
 from clumps.model.weights import AUTO, resolve_weight
 
-_SOURCES = "source|src|from|origin|orig|sender|ego|citing|cue|start|parent|follower|query|bait"
+_SOURCES = (
+    "source|src|from|origin|orig|sender|ego|citing|cue|start|parent|follower|query|bait|"
+    "von|quelle|origen|origem|origine"
+)
 _TARGETS = (
     "target|tgt|trg|dst|dest|destination|to|receiver|recipient|alter|cited|response|end|child|"
-    "followee|followed|subject|prey"
+    "followee|followed|subject|prey|nach|ziel|destino|cible"
 )
 _SOURCE, _TARGET = (
     re.compile(rf"(node|id)?({names})(node|vertex)?(n?id|name|label)?")
@@ -23,12 +26,14 @@ _SOURCE, _TARGET = (
 # Words for one end of an edge, when a header gives two different ones.
 _PARTY = re.compile(
     r"(actor|author|book|character|city|company|country|customer|employee|film|friend|gene|group|"
-    r"id|item|manager|member|movie|name|neighbou?r|node|paper|partner|person|product|protein|"
-    r"student|tag|term|user|vertex|word)s?(id|name)?"
+    r"head|id|item|manager|member|movie|name|neighbou?r|node|paper|partner|person|product|protein|"
+    r"student|tag|tail|term|user|vertex|word)s?(id|name)?"
 )
 _TWINS = (("1", "2"), ("a", "b"), ("i", "j"), ("u", "v"), ("x", "y"), ("0", "1"), ("one", "two"))
 # What R and pandas put round the number of a row or column that has no name.
 _SERIAL_PREFIX = re.compile(r"^(V|X|[Cc]olumn_?|col|Var|\[,?)|,?\]$")
+# Rows enough for the top one to stand out from.
+_MANY_ROWS = 10
 # Columns that are never an end or the weight: row numbers, and Gephi's and Cytoscape's ids.
 BOOKKEEPING = frozenset(("", "id", "index", "unnamed0", "edgeid", "suid", "no", "row"))
 
@@ -83,13 +88,18 @@ def names_edge_columns(table: Table, place: int) -> bool:
         return True
     source, target = named_ends(cells)
     if source is None or target is None:
-        if not all(_PARTY.fullmatch(key_of(cell)) for cell in cells[:2]):
+        keys = list(map(key_of, cells))
+        parties = [place for place, key in enumerate(keys) if _PARTY.fullmatch(key)]
+        others = (cell for row in table.head[place + 1 :] for cell in row.cells[:2])
+        # `u,v` is an edge where other nodes have one letter too.
+        letters = tuple(keys[:2]) in _TWINS and min(map(len, others), default=1) > 1
+        if not (parties[1:] or letters or (len(keys) == 2 and {"source", "target"} & set(keys))):
             return False
-        source, target = 0, 1
+        source, target = parties[:2] if parties[1:] else (0, 1)
     # `gene1,gene2` is an edge where other nodes are named so, or where gene1 turns up again.
     stems = {cells[end].rstrip("0123456789") for end in (source, target)}
-    others = (cell for row in table.head if row.cells != cells for cell in row.cells)
-    return not any(cell.rstrip("0123456789") in stems for cell in others)
+    rest = (cell for row in table.head if row.cells != cells for cell in row.cells)
+    return not any(cell.rstrip("0123456789") in stems for cell in rest)
 
 
 def are_numbered(names: Sequence[str]) -> bool:
@@ -116,11 +126,14 @@ def heads_numbers(table: Table, place: int) -> bool:
     below = table.head[place + 1].cells
     if not 0 <= len(below) - len(cells) <= 1 and len(cells) != table.width:
         return False
-    return any(
-        is_number(cell) and holds_numbers(head_column(table, column, place + 1))
-        for column, cell in enumerate(below)
-        if column >= len(cells) or cells[column].lower() not in MISSING
-    )
+    words = [i for i in range(len(below)) if i >= len(cells) or cells[i].lower() not in MISSING]
+    columns = {i: head_column(table, i, place + 1) for i in words if is_number(below[i])}
+    if any(holds_numbers(column) for i, column in columns.items() if i > 1):
+        return True
+    # Names such as 007 pass for numbers, so the columns of the ends must leave no doubt.
+    ends = [[cell for cell in column if cell] for i, column in columns.items() if i < 2]
+    ends = [[cell for cell in column if cell not in cells] for column in ends]
+    return sum(len(column) for column in ends if all(map(is_number, column))) > 1
 
 
 def has_edge_header(table: Table) -> bool:
@@ -143,6 +156,12 @@ def has_edge_header(table: Table) -> bool:
         return bool(asked and table.head)
     if is_header(0) or _numbers_its_columns(table):
         return True
+    # These formats have no header by convention, so hints are not enough.
+    if table.request.format in ("abc", "ncol"):
+        return False
+    if _heads_codes(table):
+        return True
+    _check_preamble(table)
     _check_first_edge(table)
     return False
 
@@ -172,18 +191,40 @@ def _only_titles_above(table: Table, place: int, insist: bool) -> bool:
 
 
 def _numbers_its_columns(table: Table) -> bool:
-    """Whether the top row is pandas' 0, 1, 2 for columns that have no names."""
+    """Whether the top row is pandas' 0, 1, 2, or leaves a corner blank above row numbers."""
     cells = table.head[0].cells
-    numbers = cells[1:] if cells[0] == "" else cells
-    if numbers != list(map(str, range(len(numbers)))) or len(table.head) < 2:
-        return False
-    return cells[0] == "" or not any(is_number(row.cells[0]) for row in table.head[1:])
+    firsts = head_column(table, 0, 1)
+    if cells[0] == "":
+        return len(cells) > 2 and bool(firsts) and all(map(is_count, firsts)) and firsts[0] in "01"
+    return (
+        cells[0] == "0" and are_numbered(cells) and bool(firsts) and not any(map(is_number, firsts))
+    )
+
+
+def _heads_codes(table: Table) -> bool:
+    """Whether two plain words stand on top of many names that all have digits, as codes do."""
+    top, *rest = ([any(map(str.isdigit, cell)) for cell in row.cells] for row in table.head)
+    return len(rest) >= _MANY_ROWS and top == [False, False] and all(map(all, rest))
+
+
+def _check_preamble(table: Table) -> None:
+    """Refuse to guess when rows of words that stand apart at the top could be edges."""
+    first = table.head[0]
+    if table.preamble() and not any(map(is_number, first.cells)) and table.head[3:]:
+        raise at_line(
+            first.line,
+            f"cannot tell whether {listed(first.cells)}, which stands apart, is a title or an "
+            "edge; remove the title, or give header=False",
+        )
 
 
 def _check_first_edge(table: Table) -> None:
     """Refuse to guess when the top row is the only one whose names occur nowhere else."""
     pairs = [row.cells[:2] for row in table.head]
-    if len(pairs) <= 10 or any(map(is_number, table.head[0].cells)) or not table.hashtags:
+    if len(pairs) <= _MANY_ROWS or any(map(is_number, table.head[0].cells)):
+        return
+    # Outside CSV and TSV a header is rare, and so only plain words are suspect.
+    if not table.hashtags and any(map(str.isdigit, "".join(pairs[0]))):
         return
     uses = Counter(cell for pair in pairs for cell in pair)
     alone = [all(uses[cell] == 1 for cell in pair) for pair in pairs]

@@ -10,8 +10,8 @@ from pyarrow import csv
 
 from clumps.build import numbering
 from clumps.build.tables import arrow_numbers
-from clumps.formats.assembly import EDGE_TYPES, numbered
-from clumps.formats.edge_lists import Edges, Layout
+from clumps.formats.assembly import numbered
+from clumps.formats.edge_lists import TYPE_CELLS, Edges, Layout
 from clumps.formats.names import are_tidy, unguarded
 from clumps.formats.tables import Table
 from clumps.model.errors import InputError
@@ -74,9 +74,9 @@ def _edges_of_columns(table: Table, layout: Layout, columns: list[Any]) -> Edges
     if types is not None:
         (codes,), words = numbering.numbered({"type": types})
         words = [word.strip().lower() or "directed" for word in words]
-        if not EDGE_TYPES.keys() >= set(words):
+        if not TYPE_CELLS.keys() >= set(words):
             return None
-        types = np.array([EDGE_TYPES[word] for word in words]).take(codes)
+        types = np.array([TYPE_CELLS[word] for word in words]).take(codes)
     ends, found = numbering.numbered({"source": sources, "target": targets}, table.request.workers)
     nodes = list(found)
     if not are_tidy(nodes):

@@ -19,6 +19,8 @@ from clumps.model.errors import InputError
 from clumps.model.graph import RelevanceGraph
 
 _MAX_REMARKS = 10
+# Edge lists with no header have up to this many columns, and by chance may have as many rows.
+_FEW_COLUMNS = 6
 _WORDS = MISSING | {"true", "false"}
 
 
@@ -53,10 +55,12 @@ def matrix_shape(table: Table) -> Shape | None:
     width = len(columns) if columns else max(len(row.cells) for row in body) - named_rows
     firsts = [_name(row.cells[0]) for row in body]
     shared = len(set(firsts) & set(columns or ())) if named_rows else 0
-    if shared > (corner != "") and 2 * shared > min(len(body), width):
-        return shape
     # Rows above that are as full as those below are no titles: they are edges.
-    if any(len(row.cells) == table.width > 1 for row in table.head[:top]):
+    full = sum(len(row.cells) == table.width > 1 for row in table.head[:top])
+    distinct = 4 * len(set(firsts)) >= 3 * len(firsts)
+    if shared > (corner != "") and 2 * shared > min(len(body), width) and distinct and full < 2:
+        return shape
+    if full:
         return None
     # id1, id2, id3 number the nodes, where id1, id2 alone would be the ends of an edge.
     numbered = width > 2 and len({name.rstrip("0123456789") for name in columns or ()}) == 1
@@ -65,13 +69,15 @@ def matrix_shape(table: Table) -> Shape | None:
     if columns and named_rows and not corner and not are_numbered(firsts):
         return shape if len(set(firsts)) == len(firsts) and width > 1 else None
     # Nothing in the names tells, so the table must be square.
-    if len(body) > width + 1 or width < 2:
+    short = max(row.span for row in body) < width and not _are_stairs(body)
+    if len(body) > width + 1 or width < 2 or short:
         return None
     height = sum(1 for _ in table.rows(len(table.head) - len(body)))
     if height != width and not (height == width + 1 and _are_stairs(body)):
         return None
-    if width + (named_rows and not columns) > 3 or _are_stairs(body):
-        return shape
+    if _are_stairs(body) or width + (named_rows and not columns) > 3:
+        unnamed = not (columns or named_rows or _are_stairs(body)) and table.request.kind == "graph"
+        return None if unnamed and width <= _FEW_COLUMNS and not _is_matrix_like(body) else shape
     return shape if _is_small_matrix(table, shape, body) else None
 
 
@@ -189,6 +195,13 @@ def _shape(table: Table) -> Shape | None:
     if worded or not cells[0] or table.has_rows(top + len(cells)):
         return Shape(top, cells[1:], True, cells[0])
     return Shape(top, cells, False)
+
+
+def _is_matrix_like(rows: list[Row]) -> bool:
+    """Whether bare numbers are symmetric, or have one value all along their diagonal."""
+    values = [row.padded(len(rows)) for row in rows]
+    diagonal = {cells[place] for place, cells in enumerate(values)}
+    return len(diagonal) == 1 or [list(cells) for cells in zip(*values, strict=True)] == values
 
 
 def _is_small_matrix(table: Table, shape: Shape, body: list[Row]) -> bool:

@@ -22,7 +22,8 @@ from clumps.model.errors import InputError
 from clumps.model.graph import RelevanceGraph
 
 _BANNER = re.compile(
-    r"%+\s*matrixmarket\s+matrix\s+(coordinate|array)\s+(real|double|integer|pattern)\s+"
+    r"%+\s*matrixmarket\s+matrix\s+(coordinate|array)\s+"
+    r"(real|double|(?:unsigned-)?integer|pattern)\s+"
     r"(general|symmetric|skew-symmetric)\b",
     re.IGNORECASE,
 )

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from clumps.formats.numbers import decimal_mark, is_number
@@ -17,8 +17,10 @@ SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", " ": "space", "|": "b
 _HEAD_ROWS = 200
 _HEAD_CELLS = 100_000
 TITLE_ROWS = 30
+_PREAMBLE_ROWS = 5
 # `#metoo` may be a name. A mark that is doubled, or stands apart, starts a comment.
 _PLAIN_COMMENT = re.compile(r"[#%]([ #%]|\s*$)")
+_PROSE_COMMENT = re.compile(r"[#%][A-Za-z]+:? ")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
 # R writes a quote inside quotes as \", and others as "".
 _WORD = re.compile(r'"((?:\\"|""|[^"])*)"(?!\S)|(\S+)', re.ASCII)
@@ -74,18 +76,25 @@ class Table:
         self._kept: list[int] | None = None
         self.comments: list[str] = []
         sample: list[str] = []
+        titles = 0
         for number, line in islice(self.lines(), 10 * _HEAD_ROWS):
             if number == 1 and (hint := _EXCEL_HINT.match(line)):
                 separator, self._first_line = hint[1], 2
             elif not sample and line.lstrip().startswith(("#", "%")):
                 self.comments.append(line.strip())
-            elif line.strip() and not _PLAIN_COMMENT.match(line):
+                if _PROSE_COMMENT.match(line):
+                    self._first_line = number + 1
+            elif not line.strip():
+                titles = titles or (len(sample) if len(sample) <= _PREAMBLE_ROWS else 0)
+            elif not _PLAIN_COMMENT.match(line):
                 sample.append(line)
                 if len(sample) == _HEAD_ROWS or sum(map(len, sample)) > _HEAD_CELLS:
                     break
         self.sample = sample or self.comments
         choose = _commonest_separator if ragged else _likely_separator
-        self.separator = request.separator or separator or choose(self.sample)
+        # Titles above a gap have separators of their own.
+        rows = sample[titles:] if 0 < 2 * titles <= len(sample) else self.sample
+        self.separator = request.separator or separator or choose(rows)
         self.restart()
         self._drop_margin([row for row in self.head if sum(map(bool, row.cells)) > 1])
 
@@ -123,6 +132,18 @@ class Table:
     def has_rows(self, count: int) -> bool:
         """Whether there are exactly so many rows."""
         return sum(1 for _ in islice(self._rows(), count + 1)) == count
+
+    def is_alone(self, place: int, count: int | None = None) -> bool:
+        """Whether none of a row's first cells, numbers apart, is in another row of `head`."""
+        own = self.head[place]
+        words = {cell for cell in own.cells[:count] if cell and not is_number(cell)}
+        return all(words.isdisjoint(row.cells) for row in self.head if row is not own)
+
+    def preamble(self) -> int:
+        """The number of rows at the top that are set apart as titles are, by the only gap."""
+        gaps = [top for top, (a, b) in enumerate(pairwise(self.head), 1) if b.line > a.line + 1]
+        few = len(gaps) == 1 and gaps[0] <= min(_PREAMBLE_ROWS, len(self.head) - gaps[0])
+        return gaps[0] if few and all(map(self.is_alone, range(gaps[0]))) else 0
 
     def start_at(self, top: int) -> None:
         """Drop the rows above a place in `head`, as titles."""
@@ -170,6 +191,11 @@ class Table:
     def _is_title(self, place: int) -> bool:
         row, below = self.head[place : place + 2]
         filled = [cell for cell in row.cells if cell]
+        weighted = self.width > 2 and any(map(is_number, filled[2 : self.width]))
+        if weighted or not self.is_alone(place, 2):
+            return False
+        if len(filled) != self.width and place < self.preamble():
+            return True
         if self.separator == " " and len(filled) != self.width:
             return below.line > row.line + 1 or len(filled) > self.width + 1
         return len(filled) == 1 and (" " in filled[0] or below.line > row.line + 1)
@@ -303,6 +329,9 @@ def _merit(lines: list[str], separator: str) -> tuple[float, bool]:
     stray = any(sign in cell for cell in last if not is_number(cell) for sign in ",;")
     if separator == " " and stray and '"' not in lines[-1]:
         # Spaces that fall alike on every line are often inside names, or after commas.
+        count //= 2
+    if separator == "|" and any(re.search(r"[,;]\S", c) for c in last if not is_number(c)):
+        # Bars that fall alike on every line are often inside database ids.
         count //= 2
     # A title or two must not tip the balance.
     share = count / len(lines)

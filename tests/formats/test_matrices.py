@@ -70,7 +70,7 @@ def test_names_and_shapes(text, expected):
     assert arcs(read(text, "x.csv")) == expected
 
 
-@pytest.mark.parametrize("size", [4, 13, 230])
+@pytest.mark.parametrize("size", [7, 230])
 @pytest.mark.parametrize("index", [True, False])
 @pytest.mark.parametrize("header", [True, False])
 @pytest.mark.parametrize("prefix", ["", "id"])
@@ -91,6 +91,7 @@ def test_whatever_pandas_saves(size, index, header, prefix):
         (CLEAN + "b,0,0,0\n", "line 5: the name 'b' is there twice"),
         (",x,y,z\n" + ROWS, "share no name"),
         ("0,1,1\n0,0,1\n1,0,0\n", "edges or a matrix"),
+        ("1 2 1 1999\n2 3 1 2000\n3 4 1 2001\n4 1 1 2002\n", "format='adjacency'"),
     ],
 )
 def test_doubt_gives_a_message(text, message):
