@@ -28,7 +28,7 @@ _ROOM, _STRIDE = 6, 32
 # The radius that ants see, and k1, stage by stage. Looking further makes small heaps lose to
 # large ones; the last stages pack the heaps and bring in the strays.
 _STAGES = [(1, _K1)] * 17 + [(2, _K1)] * 17 + [(3, _K1)] * 13 + [(1, _K1 / n) for n in (2, 4, 10)]
-# Steps for each node, times the root of the mean degree. More improve the heaps no further.
+# Steps for each node, times the root of the mean degree. With fewer, even clear groups stay split.
 _EFFORT = 200
 _LEAST_STEPS, _MOST_STEPS = 200_000, 200_000_000
 # The columns of the array of ants.

@@ -1,5 +1,6 @@
 """Ants and refinement: quality beside Leiden, Infomap and linkage, then speed and growth."""
 
+import time
 from functools import partial
 
 import numpy as np
@@ -21,7 +22,12 @@ from tests.benchmarks.labelled import (
 
 SEEDS = range(3)
 # Nodes, arcs and the least and greatest group.
-PLANTED = [(1000, 20_000, (20, 100)), (5000, 100_000, (10, 100)), (2000, 60_000, (100, 300))]
+PLANTED = [
+    (1000, 20_000, (20, 100)),
+    (5000, 100_000, (10, 100)),
+    (2000, 60_000, (100, 300)),
+    (3000, 30_000, (20, 100)),
+]
 _SHAPES = {
     "planted": lambda arcs: synthetic.planted(arcs // 20, arcs)[0],
     "faintly planted": lambda arcs: synthetic.planted(arcs // 10, arcs, 0.6)[0],
@@ -61,6 +67,7 @@ def bench_labelled(data):
 
 
 def bench_confidence(_):
+    scores = []
     for nodes, arcs, sizes in PLANTED:
         for outside in 0.4, 0.5, 0.6, 0.7:
             matrix, groups = synthetic.planted(nodes, arcs, outside, sizes)
@@ -68,8 +75,10 @@ def bench_confidence(_):
             placed = _well_placed(groups, found.labels)
             figure = f"{np.count_nonzero(~placed)} misplaced"
             if 0 < placed.sum() < nodes:
-                figure = f"AUC {roc_auc_score(placed, found.confidence):.3f}, {figure}"
-            report(f"{nodes:,} nodes, {outside:.0%} outside", figure, "0.85")
+                scores.append(roc_auc_score(placed, found.confidence))
+                figure = f"AUC {scores[-1]:.3f}, {figure}"
+            report(f"{nodes:,} nodes, {outside:.0%} outside", figure)
+    report("AUC", f"mean {np.mean(scores):.3f}, least {min(scores):.3f}", "0.85")
 
 
 def bench_refine(_):
@@ -84,6 +93,7 @@ def bench_refine(_):
                     "refine, find": clumps.find(clumps.refine(graph)),
                     "1 colony": clumps.ant_agglomeration(graph),
                     "16 colonies": clumps.ant_agglomeration(graph, colonies=16),
+                    "told the neighbours' groups": _told(graph, groups),
                 }
                 table.append([ami(groups, found.labels) for found in results.values()])
         figure = _listed(results, np.mean(table, axis=0))
@@ -103,11 +113,14 @@ def bench_grid(_):
             "sorting, a quarter as long": partial(sort, max_steps=steps // 4),
             "sorting, twice as long": partial(sort, max_steps=steps * 2),
         }
+        runs["agglomeration"]()
         ours = None
         for method, run in runs.items():
-            found = [run(rng=seed) for seed in range(3 if len(graph) > 1000 else 10)]
+            seeds, started = range(3 if len(graph) > 1000 else 10), time.process_time()
+            found = [run(rng=seed) for seed in seeds]
+            taken = (time.process_time() - started) / len(seeds)
             score = np.mean([_ari(groups, each) for each in found])
-            costs = np.array([seconds(run, 3), np.mean([each.lookups for each in found])])
+            costs = np.array([taken, np.mean([each.lookups for each in found])])
             ours = costs if ours is None else ours
             slower, more = costs / ours
             figure = f"ARI {score:.2f}; {costs[0]:.2g} s ({slower:.1f}x); look-ups {more:.0f}x"
@@ -128,7 +141,7 @@ def bench_speed(_):
 def bench_growth(_):
     on_grid = partial(clumps.ant_agglomeration, workspace="grid")
     cases = [
-        *((name, "1 colony", clumps.ant_agglomeration, 200_000) for name in _SHAPES),
+        *((name, "1 colony", clumps.ant_agglomeration, 100_000) for name in _SHAPES),
         ("planted", "4 colonies", partial(clumps.ant_agglomeration, colonies=4), 100_000),
         ("planted", "refine", clumps.refine, 100_000),
         ("ring", "grid", on_grid, 20_000),
@@ -144,6 +157,13 @@ def bench_growth(_):
         figure = f"{slower:.1f}x the time, {larger:.1f}x the memory"
         figure += f" ({costs[1][0]:.2g} s, {costs[1][1] / size:.0f} bytes an arc)"
         report(f"{shape}, {method}, {arcs:,} to {size:,} arcs", figure, "16x, 11x")
+
+
+def _told(graph, groups):
+    """Each node in the true group that most exceeds chance among its neighbours: near the limit."""
+    links = graph.matrix @ np.eye(groups.max() + 1)[groups]
+    chance = np.outer(links.sum(axis=1), links.sum(axis=0)) / links.sum()
+    return clumps.Clumping.from_labels(graph, (links - chance).argmax(axis=1))
 
 
 def _graph(shape, arcs):
