@@ -20,7 +20,7 @@ Score = Callable[[Any, Any], Any]
 
 # Enough blocks to share out evenly and to move a progress bar, yet each object is sent seldom.
 _BLOCKS_A_SIDE = 16
-_LONGEST_SIDE = 256
+_LONGEST_SIDE = 128
 _BLOCKS_IN_FLIGHT = 256
 
 
@@ -127,9 +127,9 @@ def _named(objects: Any, nodes: Iterable[Hashable] | None) -> tuple[list[Any], S
 def _as_executor(executor: Any) -> Executor:
     if hasattr(executor, "get_executor"):
         executor = executor.get_executor(pure=False)
-    if not hasattr(executor, "submit"):
+    if isinstance(executor, type) or not hasattr(executor, "submit"):
         raise InputError(
-            f"executor must be one of concurrent.futures, or a Dask client; got {executor!r}"
+            f"executor must be a running one from concurrent.futures, or a Dask client; got {executor!r}"
         )
     return cast(Executor, executor)
 

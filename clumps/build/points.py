@@ -94,11 +94,16 @@ def from_points(
 
 
 def _check_directions(points: Any, metric: Metric, names: Sequence[Hashable]) -> None:
-    if metric not in ("cosine", "correlation"):
+    if metric not in ("cosine", "correlation", "jensenshannon"):
         return
     highs, lows = points.max(axis=1), points.min(axis=1)
     if sparse.issparse(points):
         highs, lows = highs.toarray(), lows.toarray()
+    if metric == "jensenshannon" and lows.min() < 0:
+        raise InputError(
+            f"point {names[int(np.argmin(lows))]!r} has a negative coordinate, and the "
+            "jensenshannon distance is between distributions; use another metric"
+        )
     flat = (highs == lows) & ((highs == 0) | (metric == "correlation"))
     if flat.any():
         first = int(np.argmax(flat))

@@ -58,7 +58,7 @@ def search(points: Floats, norm: int, nearest: Nearest, workers: int | None) -> 
 
 
 @kernel
-def _accumulated(total: float, gap: float, norm: int) -> float:
+def accumulated(total: float, gap: float, norm: int) -> float:
     if norm == SUM_OF_SQUARES:
         return total + gap * gap
     return total + abs(gap) if norm == SUM else max(total, abs(gap))
@@ -68,7 +68,7 @@ def _accumulated(total: float, gap: float, norm: int) -> float:
 def _distance(points: Floats, a: int, b: int, norm: int) -> float:
     total = 0.0
     for axis in range(points.shape[1]):
-        total = _accumulated(total, points[a, axis] - points[b, axis], norm)
+        total = accumulated(total, points[a, axis] - points[b, axis], norm)
     return total
 
 
@@ -156,7 +156,7 @@ def _distance_to_cell(tree: _Tree, place: int, cell: int, norm: int) -> float:
     for axis in range(tree.points.shape[1]):
         value = tree.points[place, axis]
         gap = max(tree.lows[cell, axis] - value, value - tree.highs[cell, axis], 0.0)
-        total = _accumulated(total, gap, norm)
+        total = accumulated(total, gap, norm)
     return total
 
 

@@ -8,11 +8,15 @@ from scipy.sparse import coo_array
 
 from clumps.model.nearest import Nearest, locally_scaled
 from clumps.model.arrays import Floats
-from clumps.model.distances import DistanceGraph, check_all_pairs
+from clumps.model.distances import ROUNDING, DistanceGraph, check_all_pairs, row_origins
 from clumps.model.errors import InputError
 from clumps.model.gate import check_size
 from clumps.model.graph import RelevanceGraph
+from clumps.model.memory import check_memory
 from clumps.model.running import progress
+
+# At the peak of turning a list of arcs into a graph.
+_BYTES_PER_ARC = 56
 
 
 class Tile(NamedTuple):
@@ -39,17 +43,18 @@ def graph_of_distances(
     if neighbors is not None:
         nearest = _nearest(scored, size, neighbors, symmetric)
         return RelevanceGraph(locally_scaled(nearest), nodes, directed=True)
-    check_all_pairs(size)
+    check_all_pairs(size, symmetric)
     distances = np.empty(size * (size - 1) // 2 if symmetric else (size, size))
+    origins = row_origins(size, np.arange(size)).tolist()
     for (rows, columns), scores in scored:
         if not symmetric:
             distances[rows, columns] = scores
             continue
         for row, line in enumerate(scores, rows.start):
             first = max(columns.start, row + 1)
-            shift = row * (2 * size - row - 3) // 2 - 1
+            shift = origins[row]
             distances[shift + first : shift + columns.stop] = line[first - columns.start :]
-    return DistanceGraph(distances if size else np.empty((0, 0)), nodes)
+    return DistanceGraph(distances if size else np.empty((0, 0)), nodes, copy=False)
 
 
 def graph_of_relevances(
@@ -66,7 +71,9 @@ def graph_of_relevances(
         part = coo_array(np.triu(scores) if symmetric and rows == columns else scores)
         parts.append((part.data, part.row + rows.start, part.col + columns.start))
         arcs += part.nnz * (1 + symmetric)
-        check_size(size, arcs)
+        if columns.stop == size:
+            check_size(size, arcs)
+            check_memory(_BYTES_PER_ARC * arcs, f"{arcs:,} arcs and more", "give neighbors=15")
     values, *ends = map(np.concatenate, zip(*parts, strict=True))
     matrix = coo_array((values, tuple(ends)), shape=(size, size))
     return RelevanceGraph(matrix + matrix.T if symmetric else matrix, nodes, directed=not symmetric)
@@ -89,7 +96,7 @@ def _checked(scored: Scored, nodes: Sequence[Hashable], symmetric: bool, kind: s
                 np.fill_diagonal(scores, 0)
             usable = np.isfinite(scores)
             if kind == "dissimilarity":
-                usable &= scores >= 0
+                usable &= scores >= -ROUNDING
             if not usable.all():
                 row, column = np.argwhere(~usable)[0].tolist()
                 a, b = nodes[rows.start + row], nodes[columns.start + column]
@@ -98,5 +105,5 @@ def _checked(scored: Scored, nodes: Sequence[Hashable], symmetric: bool, kind: s
                     f"the {kind} of {a!r} to {b!r} is {scores[row, column]:g}, and must be "
                     f"{wanted}; leave one of them out, or use another measure"
                 )
-            yield Tile(rows, columns), scores
+            yield Tile(rows, columns), np.maximum(scores, 0) if kind == "dissimilarity" else scores
             advance(scores.size * (2 if symmetric and rows != columns else 1))

@@ -1,1 +1,0 @@
-from clumps.model.nearest import Nearest, locally_scaled  # noqa: F401
