@@ -18,11 +18,10 @@ from clumps.neighbors.ladder import Ladder
 # A group this many times smaller than that of the median node is a stray.
 _STRAY_RATIO = 10
 _SWEEPS = 4
-# Very sparse random graphs reach a saving about equal to the cost, and small real groups fall
-# short of it. So near a ratio of 1, and in small graphs below it, shuffled copies decide.
-_HOPEFUL_RATIO, _SAFE_RATIO, _SMALL_ARCS = 0.75, 1.3, 50_000
-# The groups must beat the copies by this many standard deviations (half as many if they do pay
-# for themselves), and by this factor.
+# Between these ratios of saving to cost, real groups and very sparse random graphs are both found.
+_DOUBTFUL = 0.75, 1.3
+_TINY_ARCS, _SMALL_ARCS = 1000, 50_000
+# The groups must beat the copies by this many standard deviations, and by this factor.
 _SHUFFLES, _DEVIATIONS, _MARGIN = 12, 4, 1.04
 # A network without hubs is a mesh if a cut through its middle takes under this share of the weight.
 _MESH_LEAK = 0.06
@@ -63,8 +62,8 @@ def find_blocks(pairs: Rows, ladder: Ladder) -> tuple[Finding, bool]:
     if are_cliques := bool(evident.max() > 1):
         best = int(np.argmax(evident))
         score = max(score, evident[best])
-    elif score < _SAFE_RATIO and (score > _HOPEFUL_RATIO or len(pairs.data) < _SMALL_ARCS):
-        score = modularity.max() / _chance_modularity(pairs, _DEVIATIONS / (2 if score > 1 else 1))
+    elif _is_doubtful(score, len(pairs.data)):
+        score = modularity.max() / _chance_modularity(pairs)
     if score > 1:
         labels = mended(pairs, levels.ladder.labels_after(best)[levels.cells])
         typical = typical_size(labels)
@@ -125,14 +124,20 @@ def _cliquishness(levels: _Levels, arcs: int) -> Floats:
     return levels.inside * np.minimum(arcs / possible, 1)
 
 
-def _chance_modularity(pairs: Rows, deviations: float) -> float:
+def _is_doubtful(ratio: float, arcs: int) -> bool:
+    """Whether shuffled copies should decide. In a small graph, real groups often fail to pay."""
+    low = _DOUBTFUL[0] if arcs > _SMALL_ARCS else 0
+    return low < ratio <= (_DOUBTFUL[1] if arcs > _TINY_ARCS else 1)
+
+
+def _chance_modularity(pairs: Rows) -> float:
     """More than shuffled copies of the graph are likely to reach. Large ones vary little."""
     rng = np.random.default_rng(0)
     count = min(_SHUFFLES, 1 + _SMALL_ARCS // len(pairs.data))
     copies = (_shuffled(pairs, rng) for _ in range(count))
     reached = [_mended_levels(c, Ladder(c)).modularity.max() if len(c.data) else 1 for c in copies]
     mean = float(np.mean(reached))
-    return max(mean + deviations * float(np.std(reached)), mean * _MARGIN, 1e-3)
+    return max(mean + _DEVIATIONS * float(np.std(reached)), mean * _MARGIN, 1e-3)
 
 
 def _shuffled(pairs: Rows, rng: np.random.Generator) -> Rows:

@@ -7,7 +7,14 @@ from clumps.model.grouping import contract, renumbered
 from clumps.model.nearest import Nearest
 from clumps.neighbors.borders import mended
 from clumps.neighbors.findings import Finding, typical_size, without_strays
-from clumps.neighbors.gaps import CHAIN_GAP, CLEAR_GAP, FAINT_GAP, LINE_GAP, split_at_gaps
+from clumps.neighbors.gaps import (
+    CHAIN_GAP,
+    CLEAR_GAP,
+    FAINT_GAP,
+    LINE_GAP,
+    SLIGHT_GAP,
+    split_at_gaps,
+)
 from clumps.neighbors.ladder import Ladder
 from clumps.neighbors.lists import mutual_pairs
 from clumps.neighbors.outlines import best_outlined
@@ -31,6 +38,9 @@ def find_clouds(nearest: Nearest, distances: Floats | None) -> Finding:
     least = least_size(length)
     pairs, mutual = mutual_pairs(nearest)
     ladder, density = Ladder(pairs), log_density(nearest, mutual, dimension)
+    round_gap, long_gap = (FAINT_GAP, CHAIN_GAP) if dimension < _FLAT else (SLIGHT_GAP, FAINT_GAP)
+    if dimension < _LINE:
+        long_gap = LINE_GAP
 
     def tidied(found: Finding) -> Finding:
         needed = min(typical_size(found.labels) / _STRAY_RATIO, _STRAY_LISTS * length)
@@ -38,8 +48,7 @@ def find_clouds(nearest: Nearest, distances: Floats | None) -> Finding:
 
     def at_gaps(gap: float) -> Finding:
         pieces = split_at_gaps(ladder, least, gap)
-        long_gap = LINE_GAP if dimension < _LINE else CHAIN_GAP
-        if dimension < _FLAT and long_gap > gap and _is_chain(pairs, pieces.labels):
+        if long_gap > gap and _is_chain(pairs, pieces.labels):
             pieces = split_at_gaps(ladder, least, long_gap)
         return tidied(pieces)
 
@@ -49,7 +58,7 @@ def find_clouds(nearest: Nearest, distances: Floats | None) -> Finding:
         Finding(found.labels, min(apart.score, found.score), found.rivals | apart.rivals)
     )
     if found.is_one_group():
-        faint = at_gaps(FAINT_GAP)
+        faint = at_gaps(round_gap)
         found = faint._replace(rivals=found.rivals | faint.rivals)
         if dimension >= _FLAT and distances is not None and not found.is_one_group():
             found = best_outlined(found, ladder, least, pairs, distances)

@@ -17,6 +17,8 @@ from clumps.neighbors.ladder import Ladder
 FAINT_GAP, CHAIN_GAP, CLEAR_GAP = 1.5, 2.1, 2.8
 # On a line, one long space between two points is a whole neck.
 LINE_GAP = 4.0
+# In many dimensions a round cloud has hardly any gaps.
+SLIGHT_GAP = 0.8
 # Small pieces show wider gaps by chance: wider than a faint one by this over their mean size.
 _LUMPINESS = 20
 # Weight added to every neck, as a share of one node's. A neck of a few arcs is mostly luck.
@@ -55,10 +57,13 @@ def split_at_gaps(ladder: Ladder, least: int, first_gap: float = CLEAR_GAP) -> F
         usable = (owners == np.append(owners[1:], -1)) & (pieces * _ROOMY * least <= sizes[owners])
         inner = np.roll(merges, -1)
         # A regular lattice falls into equal pieces, whose levels tie and then jump with no neck.
-        tied = np.isclose(ladder.levels[np.roll(merges, 1)], ladder.levels[merges], 1e-6, 0)
-        usable &= ~((tied | np.roll(tied, -2)) & (widths[merges] > 0.9 * widths[inner]))
+        tied = np.isclose(ladder.levels[inner], ladder.levels[merges], rtol=1e-6, atol=0)
+        if np.count_nonzero(tied) > len(tied) / 2:
+            usable &= widths[merges] < widths[inner] / 2
         steps = np.log(ladder.levels[inner] / necks[merges])
-        by_chance = np.minimum(FAINT_GAP + _LUMPINESS * pieces / sizes[owners], CLEAR_GAP)
+        by_chance = np.minimum(
+            min(needed, FAINT_GAP) + _LUMPINESS * pieces / sizes[owners], CLEAR_GAP
+        )
         scores = np.where(usable, steps * pieces**STEP_POWER / np.maximum(needed, by_chance), 0)
         standing = np.count_nonzero(np.bincount(tops[:leaves]) >= least)
         rivals = leading(standing + pieces - 1, scores) | rivals

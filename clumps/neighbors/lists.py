@@ -29,7 +29,7 @@ def neighbor_lists(graph: RelevanceGraph, workers: int) -> Nearest | None:
     # In a small set, long lists would reach across every group. A handful keeps all its pairs.
     wanted = min(_LENGTH, round(1.25 * math.sqrt(size))) if size > _LENGTH + 1 else size - 1
     if isinstance(graph, DistanceGraph):
-        return Nearest(*nearest_in_rows(graph.distances, graph.nodes, wanted, workers))
+        return nearest_in_rows(graph.distances, graph.nodes, wanted, workers)
     arcs = graph.arcs
     degrees = np.diff(arcs.indptr)
     least = int(degrees.min())
