@@ -103,7 +103,8 @@ _SIGNS = {
     "pajek": rb"(?i)(\s*%[^\r\n]*+)*+\s*\*(vertices|network)\b",
     "gml": rb"(\s*(#|Creator\b|Version\b)[^\r\n]*+)*+\s*graph\s*\[",
     "dot": rb"\s*(strict\s+)?(di)?graph\b[^\r\n]*\{",
-    "blast": rb"# T?BLAST[NPX] |([^\t\n]+\t){2}[0-9.]+\t([0-9]+\t){7}[0-9.e+-]+\t *[0-9.e+]+\r?\n",
+    "blast": rb"# T?BLAST[NPX] |"
+    rb"([^\t\n]+\t){2}[0-9.]+\t([0-9]+\t){7}[0-9.e+-]+\t *[0-9.e+]+\s*?($|\n)",
 }
 
 

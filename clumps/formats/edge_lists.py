@@ -177,7 +177,7 @@ def _with_row_names(table: Table, header: list[str]) -> list[str]:
     if body and all(len(row.cells) == len(header) + 1 for row in body):
         firsts = [row.cells[0] for row in body]
         quoted = table.sample[-1].startswith('"') and all(map(is_count, firsts))
-        if quoted or firsts == list(map(str, range(1, len(body) + 1))):
+        if quoted or (len(body) > 1 and are_numbered(firsts)):
             return ["", *header]
     return header
 
@@ -273,6 +273,8 @@ def _unnamed_weight(table: Table, rest: list[int], columns: list[list[str]]) -> 
 def _other_kind(spare: list[list[str]]) -> str:
     """A hint at what else a table may hold that has these columns beside two ends."""
     numeric = sum(map(holds_numbers, spare))
+    if numeric >= 10:
+        return "; for other data give format='blast', format='adjacency' or kind='points'"
     if numeric:
         return "; for other data give kind='points' or format='adjacency'" if len(spare) > 1 else ""
     return "; give kind='baskets' if each line lists things that go together"

@@ -50,6 +50,7 @@ SAME = {
     "write.csv": '"","from","to","weight"\n"1","ann","bob",2.5\n"2","bob","cy",1\n"3","cy","ann",4',
     "write.table": '"from" "to" "weight"\n"1" "ann" "bob" 2.5\n"2" "bob" "cy" 1\n"3" "cy" "ann" 4',
     "pandas' index": ",source,target,weight\n0,ann,bob,2.5\n1,bob,cy,1\n2,cy,ann,4\n",
+    "pandas' print": "  source target weight\n0 ann bob 2.5\n1 bob cy 1\n2 cy ann 4\n",
     "pandas' numbers": "0,1,2\n" + ROWS,
     "R's numbers": '"V1","V2","V3"\n' + ROWS,
     "Gephi": "Source,Target,Type,Id,Label,Weight\n"
@@ -117,6 +118,7 @@ def test_repeats_are_summed_unless_told():
         ("user,item\n1,2\n", "x.csv", {("1", "2"): 1}),
         ("source,target,weight\n", "x.csv", {}),
         ("", "x.abc", {}),
+        ("a\tb\t98.5\t9\t1\t0\t1\t9\t1\t9\t1e-5\t50", "x.txt", {("a", "b"): 50}),
         ("Rome,a\n1.10,x#1\n", "x.csv", {("Rome", "a"): 1, ("1.10", "x#1"): 1}),
         ("Trips in 2020\n\nRome,New York\n", "x.csv", {("Rome", "New York"): 1}),
         ("Trips of May 2020\n\n" + "1 2\n" * 4, "x.txt", {("1", "2"): 4}),
@@ -180,6 +182,7 @@ def test_blast_keeps_the_best_bit_score(name, top):
         ("from,to,year\na,b,1999\n", "'year' holds the weights.*weight="),
         ("1 2 1100000000\n2 3 1100000007\n", "Unix times"),
         ("", "it is empty"),
+        (hit("a", "b", 50).replace("\t", ","), "format='blast'"),
         ("a b 1 # note\nc d 2\nd e 3\n", "line 1: there are 5 cells"),
         ("Network data\n\na b\nb c\nc a\n", "line 1: .*a title or an edge"),
         ("Id,Label,age\n1,a,3\n", "a table of nodes"),
