@@ -22,7 +22,11 @@ from clumps.ants.walking import CHANGES, LOOKUPS, STEPS, Walk, uniform, wide
 from clumps.model.arithmetic import Masses
 from clumps.model.arrays import Floats, Indices, Rows
 from clumps.model.compiled import kernel
+from clumps.model.prefetch import prefetch
 from clumps.model.running import SLICE_ARCS
+
+# Members whose rows are on their way from memory while an ant reads one.
+_ROWS_AHEAD = 4
 
 
 class Trails(NamedTuple):
@@ -51,10 +55,10 @@ def visit(
     stop = walk.tally[LOOKUPS] + SLICE_ARCS // 4
     while ant < len(loads.first) and walk.tally[LOOKUPS] < stop:
         if sums[ant, SIZE] > 0:
-            # Any figure will do for its own trail, which is wiped below.
-            trails.relevance[ant] = _touch_rows(pairs, loads, ant)
             count, node = 0, loads.first[ant]
+            ahead = _fetch_rows(pairs, loads, wide(node), min(int(sums[ant, SIZE]), _ROWS_AHEAD))
             for _ in range(int(sums[ant, SIZE])):
+                ahead = _fetch_rows(pairs, loads, ahead, wide(1))
                 count = scent(pairs, loads.carrier, node, trails, count)
                 walk.tally[LOOKUPS] += pairs.indptr[node + 1] - pairs.indptr[node]
                 node = loads.following[node]
@@ -121,14 +125,16 @@ def trade(
 
 
 @kernel
-def _touch_rows(pairs: Rows, loads: Loads, ant: int) -> float:
-    """Read both ends of each member's row, so that the waits for memory overlap."""
-    total, node, last = 0.0, loads.first[ant], len(pairs.data) - 1
-    for _ in range(int(loads.sums[ant, SIZE])):
-        for arc in min(pairs.indptr[node], last), min(pairs.indptr[node + 1], last):
-            total += pairs.data[np.uint32(arc)] + pairs.indices[np.uint32(arc)]
-        node = loads.following[node]
-    return total
+def _fetch_rows(pairs: Rows, loads: Loads, node: int, count: int) -> int:
+    """Ask early for the scattered rows of the next members of a load. Returns the one after."""
+    for _ in range(count):
+        start = pairs.indptr[node]
+        prefetch(pairs.indices, start)
+        prefetch(pairs.data, start)
+        prefetch(pairs.data, start + 8)
+        node = wide(loads.following[node])
+        prefetch(pairs.indptr, node)
+    return node
 
 
 @kernel

@@ -142,6 +142,7 @@ def bench_growth(_):
     on_grid = partial(clumps.ant_agglomeration, workspace="grid")
     cases = [
         *((name, "1 colony", clumps.ant_agglomeration, 100_000) for name in _SHAPES),
+        ("faintly planted", "1 colony", clumps.ant_agglomeration, 400_000),
         ("planted", "4 colonies", partial(clumps.ant_agglomeration, colonies=4), 100_000),
         ("planted", "refine", clumps.refine, 100_000),
         ("ring", "grid", on_grid, 20_000),
