@@ -129,7 +129,7 @@ def _as_executor(executor: Any) -> Executor:
         executor = executor.get_executor(pure=False)
     if isinstance(executor, type) or not hasattr(executor, "submit"):
         raise InputError(
-            f"executor must be a running one from concurrent.futures, or a Dask client; got {executor!r}"
+            f"executor must be a pool from concurrent.futures or a Dask client; got {executor!r}"
         )
     return cast(Executor, executor)
 

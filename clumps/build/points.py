@@ -9,12 +9,12 @@ from scipy import sparse
 
 from clumps.build.coordinates import checked_points, principal_components
 from clumps.build.metrics import Metric, metric_name, rectangles, with_spread
-from clumps.model.nearest import Nearest, locally_scaled
 from clumps.build.search import LARGEST, SUM, SUM_OF_SQUARES, search
 from clumps.build.tiles import graph_of_distances, tiles_of
 from clumps.model.arrays import Floats
 from clumps.model.errors import InputError
 from clumps.model.graph import RelevanceGraph
+from clumps.model.nearest import Nearest, locally_scaled
 from clumps.model.running import in_threads, worker_count
 
 # For each metric that `search` can serve: its norm, and the power of that which is the distance

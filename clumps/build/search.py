@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clumps.model.nearest import Nearest, comes_before, offer
 from clumps.model.arrays import Floats, Indices
 from clumps.model.compiled import kernel
+from clumps.model.nearest import Nearest, comes_before, offer
 from clumps.model.running import SLICE_ARCS, in_threads, progress
 
 # What `_distance` computes.

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import coo_array
 
-from clumps.model.nearest import Nearest, locally_scaled
 from clumps.model.arrays import Floats
 from clumps.model.distances import ROUNDING, DistanceGraph, check_all_pairs, row_origins
 from clumps.model.errors import InputError
 from clumps.model.gate import check_size
 from clumps.model.graph import RelevanceGraph
 from clumps.model.memory import check_memory
+from clumps.model.nearest import Nearest, locally_scaled
 from clumps.model.running import progress
 
 # At the peak of turning a list of arcs into a graph.

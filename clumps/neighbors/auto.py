@@ -19,6 +19,7 @@ def find_groups(graph: RelevanceGraph, workers: int) -> Finding:
     """The groups that the graph gives evidence for. The score is infinite if none was split."""
     if len(graph) < 4 or not graph.arc_count:
         return Finding(np.zeros(len(graph), np.int32), np.inf, {})
+    graph = _within_range(graph)
     nearest = neighbor_lists(graph, workers)
     if nearest is None:
         return _in_network(graph)
@@ -31,6 +32,17 @@ def find_groups(graph: RelevanceGraph, workers: int) -> Finding:
         pairs = mutual_pairs(nearest)[0]
         return find_blocks(pairs, Ladder(pairs))[0]
     return found
+
+
+def _within_range(graph: RelevanceGraph) -> RelevanceGraph:
+    """Raise the weights that are so far below the greatest that their ratios would overflow."""
+    if isinstance(graph, DistanceGraph):
+        return graph
+    arcs = graph.arcs
+    floor = arcs.data.max() * 1e-60
+    if arcs.data.min() >= floor:
+        return graph
+    return RelevanceGraph(arcs._replace(data=np.maximum(arcs.data, floor)).to_matrix())
 
 
 def _in_network(graph: RelevanceGraph) -> Finding:

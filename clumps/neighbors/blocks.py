@@ -17,7 +17,12 @@ from clumps.neighbors.ladder import Ladder
 
 # A group this many times smaller than that of the median node is a stray.
 _STRAY_RATIO = 10
+# The briefest level is too coarse if it has under this share of the best modularity.
+_COARSE_SHARE = 2 / 3
 _SWEEPS = 4
+_TRADES = 10
+_TINY = 1e-12
+
 # Between these ratios of saving to cost, real groups and very sparse random graphs are both found.
 _DOUBTFUL = 0.75, 1.3
 _TINY_ARCS, _SMALL_ARCS = 1000, 50_000
@@ -55,12 +60,13 @@ def find_blocks(pairs: Rows, ladder: Ladder) -> tuple[Finding, bool]:
     levels = _mended_levels(pairs, ladder)
     net, modularity = levels.saving - levels.cost, levels.modularity
     best = int(np.argmax(net))
-    if net[best] <= 0 or modularity[best] < modularity.max() / 2:
+    if net[best] <= 0 or modularity[best] < modularity.max() * _COARSE_SHARE:
         best = int(np.argmax(modularity))
     score = levels.saving[best] / max(levels.cost[best], 1)
-    evident = _cliquishness(levels, len(pairs.data)) * (modularity > 1e-9) / _EVIDENT
+    density = _density(levels, len(pairs.data))
+    evident = np.minimum(levels.inside, density) * (modularity > 1e-9) / _EVIDENT
     if are_cliques := bool(evident.max() > 1):
-        best = int(np.argmax(evident))
+        best = int(np.argmax((evident > 1) * levels.inside * density))
         score = max(score, evident[best])
     elif _is_doubtful(score, len(pairs.data)):
         score = modularity.max() / _chance_modularity(pairs)
@@ -74,7 +80,7 @@ def find_blocks(pairs: Rows, ladder: Ladder) -> tuple[Finding, bool]:
         least = max(ladder.sizes.max() / 3, 2)
     # A rival loses score by the share of the chosen level's saving that lies between the two.
     shares = 1 - np.abs(net[best] - net) / max(levels.saving[best], 1e-9)
-    rivals = leading(levels.ladder.counts(least if score > 1 else 3), score * shares, most=64)
+    rivals = leading(levels.ladder.counts(least if score > 1 else 3), score * shares)
     found = Finding(without_strays(labels, least), score if score > 1 else np.inf, rivals)
     return found, are_cliques
 
@@ -92,36 +98,38 @@ def _mended_levels(pairs: Rows, ladder: Ladder) -> _Levels:
     # Unequal weights hold less information than as many equal ones.
     total = pairs.data.sum()
     links = total**2 / np.einsum("i,i", pairs.data, pairs.data) / 2
-    _, _, saving, cost = _figures(ladder, 0.0, links)
+    _, _, saving, cost = _figures(ladder, links)
     # Unmended groups save less than they will, so they are charged half. Pairs and triples always
-    # seem to save much, so at least half the merges are made; but none far below chance.
-    last = int(np.count_nonzero(ladder.levels >= 0.5))
+    # seem to save much, so most merges are made; but none below chance.
+    last = int(np.count_nonzero(ladder.levels >= 1))
     first = min(int(0.7 * len(ladder.levels)), last)
     count = first + int(np.argmax((saving - cost / 2)[first : last + 1]))
-    cells = mended(pairs, ladder.labels_after(count), _SWEEPS)
+    # Twice as many cells as that, since cells can merge again but never split.
+    cells = mended(pairs, ladder.labels_after(2 * count - len(ladder.levels)), _SWEEPS)
     sizes = np.bincount(cells, ladder.sizes[: ladder.leaves])
-    between = contract(pairs, cells, len(sizes))
-    upper = Ladder(between, sizes)
-    inside = between.to_matrix().diagonal().sum() / total
-    return _Levels(cells, upper, *_figures(upper, inside, links))
+    upper = Ladder(contract(pairs, cells, len(sizes)), sizes)
+    return _Levels(cells, upper, *_figures(upper, links))
 
 
-def _figures(ladder: Ladder, inside_leaves: float, links: float) -> tuple[Floats, ...]:
+def _figures(ladder: Ladder, links: float) -> tuple[Floats, ...]:
     """For each level: the share of weight inside groups, the modularity, the saving, the cost."""
-    gained = 2 * ladder.levels * ladder.volume_products()
-    inside = np.clip(np.cumsum(np.append(inside_leaves, gained)), 1e-12, 1 - 1e-12)
-    chance = np.clip(ladder.totals(ladder.volumes**2), 1e-12, 1 - 1e-12)
-    saving = inside * np.log(inside / chance) + (1 - inside) * np.log((1 - inside) / (1 - chance))
+    own, expected = ladder.own_shares(), ladder.volumes**2
+    inside = np.clip(ladder.totals(own), 0, 1 - _TINY)
+    chance = np.clip(ladder.totals(expected), 0, 1 - _TINY)
+    # Each group has a density of its own. With one for all, small groups would merge for free.
+    saving = ladder.totals(own * np.log(np.maximum(own, _TINY) / np.maximum(expected, _TINY**2)))
+    saving += (1 - inside) * np.log((1 - inside) / (1 - chance))
     sizes = ladder.sizes
     cost = ladder.totals(sizes * np.log(sizes[: ladder.leaves].sum() / np.maximum(sizes, 1)))
+    cost += (ladder.counts(2) - 1).clip(0) * np.log(links + 1) / 2
     return inside, inside - chance, links * saving * (inside > chance), cost
 
 
-def _cliquishness(levels: _Levels, arcs: int) -> Floats:
-    """For each level, the lesser of the share of links inside groups and the groups' density."""
+def _density(levels: _Levels, arcs: int) -> Floats:
+    """For each level, about the share of the pairs inside groups that are linked."""
     sizes = levels.ladder.sizes
     possible = np.maximum(levels.ladder.totals(sizes * (sizes - 1)), 1)
-    return levels.inside * np.minimum(arcs / possible, 1)
+    return np.minimum(levels.inside * arcs / possible, 1)
 
 
 def _is_doubtful(ratio: float, arcs: int) -> bool:
@@ -135,15 +143,25 @@ def _chance_modularity(pairs: Rows) -> float:
     rng = np.random.default_rng(0)
     count = min(_SHUFFLES, 1 + _SMALL_ARCS // len(pairs.data))
     copies = (_shuffled(pairs, rng) for _ in range(count))
-    reached = [_mended_levels(c, Ladder(c)).modularity.max() if len(c.data) else 1 for c in copies]
+    reached = [_mended_levels(c, Ladder(c)).modularity.max() for c in copies]
     mean = float(np.mean(reached))
     return max(mean + _DEVIATIONS * float(np.std(reached)), mean * _MARGIN, 1e-3)
 
 
 def _shuffled(pairs: Rows, rng: np.random.Generator) -> Rows:
-    """The same links and degrees, with the ends dealt out anew."""
-    sources = pairs.sources()
-    weights = pairs.data[sources < pairs.indices]
-    a, b = rng.permutation(sources).reshape(2, -1)
-    half = coo_array((weights * (a != b), (a, b)), shape=(pairs.size, pairs.size))
-    return Rows.of_matrix((half + half.T).tocsr())
+    """The same degrees and weights, after pairs of links have traded ends many times."""
+    links = pairs.where(pairs.sources() < pairs.indices)
+    ends = np.stack([links.sources(), links.indices]).astype(np.int64)
+    half = ends.shape[1] // 2
+    for _ in range(_TRADES):
+        ends = np.where(rng.random(ends.shape[1]) < 0.5, ends, ends[::-1])
+        chosen = rng.permutation(ends.shape[1])[: 2 * half]
+        traded = np.stack([ends[0, chosen], ends[1, np.roll(chosen, half)]])
+        both = np.hstack([traded, ends])
+        keys = both.min(axis=0) * pairs.size + both.max(axis=0)
+        _, kinds, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        is_new = (counts[kinds[: 2 * half]] == 1) & (traded[0] != traded[1])
+        allowed = is_new & np.roll(is_new, half)
+        ends[:, chosen[allowed]] = traded[:, allowed]
+    matrix = coo_array((links.data, tuple(ends)), shape=(pairs.size, pairs.size))
+    return Rows.of_matrix((matrix + matrix.T).tocsr())

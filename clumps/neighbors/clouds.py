@@ -16,7 +16,7 @@ from clumps.neighbors.gaps import (
     split_at_gaps,
 )
 from clumps.neighbors.ladder import Ladder
-from clumps.neighbors.lists import mutual_pairs
+from clumps.neighbors.lists import copies_in, mutual_pairs
 from clumps.neighbors.outlines import best_outlined
 from clumps.neighbors.peaks import dimension_of, log_density, split_at_peaks, without_background
 
@@ -35,7 +35,8 @@ def find_clouds(nearest: Nearest, distances: Floats | None) -> Finding:
     `distances` are those of all pairs, if they are known.
     """
     length, dimension = nearest.others.shape[1], dimension_of(nearest)
-    least = least_size(length)
+    copies = copies_in(nearest)
+    least = least_size(round(length * copies))
     pairs, mutual = mutual_pairs(nearest)
     ladder, density = Ladder(pairs), log_density(nearest, mutual, dimension)
     round_gap, long_gap = (FAINT_GAP, CHAIN_GAP) if dimension < _FLAT else (SLIGHT_GAP, FAINT_GAP)
@@ -43,7 +44,7 @@ def find_clouds(nearest: Nearest, distances: Floats | None) -> Finding:
         long_gap = LINE_GAP
 
     def tidied(found: Finding) -> Finding:
-        needed = min(typical_size(found.labels) / _STRAY_RATIO, _STRAY_LISTS * length)
+        needed = min(typical_size(found.labels) / _STRAY_RATIO, _STRAY_LISTS * length * copies)
         return found._replace(labels=without_strays(found.labels, needed))
 
     def at_gaps(gap: float) -> Finding:
@@ -62,13 +63,12 @@ def find_clouds(nearest: Nearest, distances: Floats | None) -> Finding:
         found = faint._replace(rivals=found.rivals | faint.rivals)
         if dimension >= _FLAT and distances is not None and not found.is_one_group():
             found = best_outlined(found, ladder, least, pairs, distances)
-    if found.is_one_group() and dimension > _LINE and least >= _SHORT_LIST - 1:
+    if found.is_one_group() and dimension > _LINE and length / copies > 1.5 * _SHORT_LIST:
         # Long lists reach across the gaps between sparse curves, such as the arms of a spiral.
         short = Nearest(*(part[:, :_SHORT_LIST].copy() for part in nearest))
         short_pairs = mutual_pairs(short)[0]
         curves = tidied(split_at_gaps(Ladder(short_pairs), least))
-        # Duplicates use up a short list, which then reaches nobody else.
-        if not curves.is_one_group() and short.distances[:, 1].all():
+        if not curves.is_one_group():
             found, pairs = curves, short_pairs
     labels = mended(pairs, found.labels)
     # In many dimensions every loose group points at the tight ones, and so looks like background.

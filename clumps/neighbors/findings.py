@@ -8,6 +8,7 @@ from clumps.model.arrays import Floats, Indices, Longs
 
 # Among more groups, chance makes smaller steps from one to the next: about as k to this power.
 STEP_POWER = 0.3
+_ALIKE, _RIVALS = 1.08, 8
 
 
 class Finding(NamedTuple):
@@ -21,7 +22,11 @@ class Finding(NamedTuple):
     rivals: dict[int, float]
 
     def is_one_group(self) -> bool:
-        return bool(((self.labels < 0) | (self.labels == self.labels.max())).all())
+        return count_of(self.labels) <= 1
+
+
+def count_of(labels: Indices) -> int:
+    return int(np.count_nonzero(np.bincount(labels + 1)[1:]))
 
 
 def typical_size(labels: Indices) -> float:
@@ -46,7 +51,9 @@ def best_in_runs(owners: Indices, scores: Floats) -> Longs:
     return np.lexsort((-scores, owners))[np.searchsorted(owners, owners)]
 
 
-def leading(counts: Longs, scores: Floats, most: int = 8) -> dict[int, float]:
-    """The best few scores, by their number of groups."""
-    best = np.argsort(-scores, kind="stable")[:most][::-1]
+def leading(counts: Longs, scores: Floats) -> dict[int, float]:
+    """The best few scores by their number of groups. Of numbers much alike, only the best."""
+    order = np.argsort(-scores, kind="stable")
+    bins = np.floor(np.log(np.maximum(counts[order], 1)) / np.log(_ALIKE))
+    best = order[np.sort(np.unique(bins, return_index=True)[1])[:_RIVALS]]
     return dict(zip(counts[best].tolist(), scores[best].tolist(), strict=True))

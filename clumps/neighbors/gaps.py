@@ -6,6 +6,7 @@ from clumps.neighbors.findings import (
     STEP_POWER,
     Finding,
     best_in_runs,
+    count_of,
     leading,
     ranks_in_runs,
     without_strays,
@@ -45,7 +46,7 @@ def split_at_gaps(ladder: Ladder, least: int, first_gap: float = CLEAR_GAP) -> F
     necks, widths = ladder.levels + _LUCK / leaves / products, ladder.levels * products
     tops = ladder.tops(undone)
     score, needed = np.inf, first_gap
-    rivals: dict[int, float] = {}
+    rivals = {count_of(without_strays(tops[:leaves], least)): np.inf}
     for _ in range(_ROUNDS):
         merges = major[~undone[major]]
         merges = merges[np.argsort(tops[leaves + merges], kind="stable")]
@@ -65,7 +66,7 @@ def split_at_gaps(ladder: Ladder, least: int, first_gap: float = CLEAR_GAP) -> F
             min(needed, FAINT_GAP) + _LUMPINESS * pieces / sizes[owners], CLEAR_GAP
         )
         scores = np.where(usable, steps * pieces**STEP_POWER / np.maximum(needed, by_chance), 0)
-        standing = np.count_nonzero(np.bincount(tops[:leaves]) >= least)
+        standing = count_of(without_strays(tops[:leaves], least))
         rivals = leading(standing + pieces - 1, scores) | rivals
         chosen = np.unique(best_in_runs(owners, scores))
         chosen = chosen[scores[chosen] > 1]

@@ -23,7 +23,9 @@ class Ladder:
         self.leaves = pairs.size
         strengths = pairs.to_matrix() @ np.ones(self.leaves)
         total = strengths.sum()
+        self._loops = np.zeros(self.leaves)
         if sizes is not None:
+            self._loops = pairs.to_matrix().diagonal() / total
             pairs = pairs.where(pairs.sources() != pairs.indices)
         self.merges, levels = average_merges(pairs, strengths / total)
         self.levels: Floats = levels / total
@@ -33,6 +35,10 @@ class Ladder:
     def volume_products(self) -> Floats:
         """For each merge, the share of the weight that chance would put between its two parts."""
         return self.volumes[self.merges[:, 0]] * self.volumes[self.merges[:, 1]]
+
+    def own_shares(self) -> Floats:
+        """The share of all the weight that lies inside each group."""
+        return self._added_up(self._loops, 2 * self.levels * self.volume_products())
 
     def totals(self, values: Floats) -> Floats:
         """The sum of a value over the groups that stand after 0, 1, 2, ... merges."""
@@ -52,8 +58,8 @@ class Ladder:
     def labels_after(self, count: int) -> Indices:
         return self.tops(np.arange(len(self.merges)) >= count)[: self.leaves]
 
-    def _added_up(self, values: Floats) -> Floats:
-        sums = np.append(values, np.empty(len(self.merges)))
+    def _added_up(self, values: Floats, gains: Floats | None = None) -> Floats:
+        sums = np.append(values, np.zeros(len(self.merges)) if gains is None else gains)
         _add_up(self.merges, sums)
         return sums
 
@@ -62,7 +68,7 @@ class Ladder:
 def _add_up(merges: Indices, sums: Floats) -> None:
     leaves = len(sums) - len(merges)
     for merge in range(len(merges)):
-        sums[leaves + merge] = sums[merges[merge, 0]] + sums[merges[merge, 1]]
+        sums[leaves + merge] += sums[merges[merge, 0]] + sums[merges[merge, 1]]
 
 
 @kernel

@@ -53,6 +53,13 @@ def is_even(graph: RelevanceGraph) -> bool:
     return bool(np.std((out + into) / total) < _EVEN * 2 / len(graph))
 
 
+def copies_in(nearest: Nearest) -> float:
+    """The mean number of copies of a node, itself included, where they do not fill its list."""
+    sample = nearest.distances[:: len(nearest.distances) // 5000 + 1]
+    sample = sample[sample[:, -1] > 0]
+    return 1 + int(np.count_nonzero(sample == 0)) / max(len(sample), 1)
+
+
 def mutual_pairs(nearest: Nearest) -> tuple[Rows, Rows]:
     """Two symmetric graphs: of all listed pairs, weighted for linkage; and of the mutual ones."""
     arcs = locally_scaled(nearest).sorted_indices()

@@ -11,17 +11,19 @@ from clumps.neighbors.findings import (
     STEP_POWER,
     Finding,
     best_in_runs,
+    count_of,
     leading,
     ranks_in_runs,
 )
+from clumps.neighbors.lists import copies_in
 
 # Steps in prominence that one shapeless cloud seldom shows, and that one of several seldom does.
 _FIRST_STEP, _LATER_STEP = 0.5, 0.6
 # The prominence that chance gives a peak of the usual size, in logarithms of density. A larger
 # peak is measured better, though not by the square root, since its saddle is still one place.
 _NOISE, _USUAL_SIZE, _SIZE_POWER = 0.4, 50, 0.25
-# Lists that are shorter, and so admit smaller groups than this, give a noisier density.
-_USUAL_LEAST = 7
+# Lists with fewer different points than this give a noisier density.
+_USUAL_LENGTH = 15
 _SMOOTHINGS = 2
 # With more dimensions, the length of a list no longer tells the density any better.
 _MOST_DIMENSIONS = 3
@@ -74,8 +76,8 @@ def split_at_peaks(
     peaks = peaks[np.lexsort((-prominences[peaks], labels[peaks]))]
     owners, heights = labels[peaks], prominences[peaks]
     pieces = ranks_in_runs(owners)
-    standing = np.count_nonzero(np.bincount(labels + 1)[1:])
-    noise = _NOISE * np.sqrt(max(_USUAL_LEAST / least, 1))
+    standing = count_of(labels)
+    noise = _NOISE * np.sqrt(max(_USUAL_LENGTH / nearest.others.shape[1], 1) * copies_in(nearest))
     following = np.where(np.roll(pieces, -1) > 1, np.roll(heights, -1), 0)
     steps = np.log(np.maximum(heights / (following + noise), 1)) * pieces**STEP_POWER
     scores = np.where(pieces > 1, steps / (_FIRST_STEP if standing == 1 else _LATER_STEP), 0)
