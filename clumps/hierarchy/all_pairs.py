@@ -1,212 +1,191 @@
-"""Complete and average linkage of all pairs, by a chain of nearest neighbours.
+"""Complete and average linkage of all pairs.
 
-Walking down a column of a large matrix costs a cache miss an entry, so that is done once for each
-item, to give it a row of its own when it joins the chain. All other work runs along rows. A merge
-combines two rows, frees one, and leaves the columns alone: each row replays the merges that it has
-missed when it is next read. For average linkage the rows hold sums.
+Two groups that are each other's nearest will merge whatever else does. So a round merges all such
+pairs at once and writes a smaller condensed array, reading in order and in threads. When a round
+would gain little, a chain of nearest neighbours does the rest. For average linkage the arrays hold
+sums.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from clumps.hierarchy.chain import chained_joins, check_room, combined, first_least, scales_of
 from clumps.hierarchy.merges import numbered
-from clumps.model.arrays import Flags, Floats, Indices, Longs
+from clumps.model.arrays import Floats, Indices, Longs, frozen
 from clumps.model.compiled import kernel
-from clumps.model.distances import item_count, row_origins
-from clumps.model.memory import check_memory
-from clumps.model.running import progress
+from clumps.model.distances import item_count, row_origins, row_spans
+from clumps.model.running import in_threads
 
-# Entries of rows to read before returning: some tens of milliseconds.
-_SLICE_ENTRIES = 1 << 24
-# Entries to search at once with vector instructions.
-_RUN = 256
-_DEPTH, _MADE, _LONE, _FREE, _TOUCHED = range(5)
-_NOWHERE = -1
+# A round pays for itself if it leaves at least one group in this many fewer.
+_WORTHWHILE = 12
+# The pairs of so few groups stay in the processor's cache, where the chain is faster.
+_FEW = 512
+_FAR = np.iinfo(np.int64).max
 
 
-class _Chain(NamedTuple):
-    """Groups are named by their first item."""
+class _Pairs(NamedTuple):
+    """A condensed array, the `row_origins` of its rows, and their `scales_of`."""
 
-    counters: Longs
-    stack: Indices
-    in_chain: Flags
-    sizes: Floats
-    # What makes a column's entries comparable with the others'; NaN once its group is gone.
-    scales: Floats
-    levels: Floats
-    joins: Indices
-    heights: Floats
-
-
-class _Store(NamedTuple):
-    """Rows for the merged groups and the items in the chain. Few are ever touched."""
-
-    distances: Floats
+    entries: Floats
     origins: Longs
-    rows: Floats
-    slot_of: Indices
-    owner_of: Indices
-    free: Indices
-    # How many merges each group's row has replayed.
-    replayed: Indices
-    # The items that have not merged yet, in order.
-    lone: Indices
+    scales: Floats
+
+    @classmethod
+    def of(cls, entries: Floats, sizes: Floats, complete: bool) -> "_Pairs":
+        origins = row_origins(len(sizes), np.arange(len(sizes)))
+        return cls(frozen(entries), origins, scales_of(sizes, complete))
 
 
-def chained_merges(distances: Floats, complete: bool) -> tuple[Indices, Floats]:
+class _Groups(NamedTuple):
+    """What the rows stand for: the first item of each group, its size, and where it was made."""
+
+    names: Indices
+    sizes: Floats
+    levels: Floats
+
+
+def all_pairs_merges(distances: Floats, complete: bool, workers: int) -> tuple[Indices, Floats]:
     """The merges of a condensed array in SciPy's numbering, and their distances."""
     size = item_count(distances)
-    # A merged group has two items or more, and the next merge needs two rows.
-    slots = size // 2 + 2
-    check_memory(
-        8 * slots * size,
-        f"complete or average linkage of all pairs of {size:,} nodes",
-        "use single linkage, or build the graph with neighbors=15",
-    )
-    store = _Store(
-        distances=distances,
-        origins=row_origins(size, np.arange(size)),
-        rows=np.zeros((slots, size)),
-        slot_of=np.full(size, _NOWHERE, np.int32),
-        owner_of=np.full(slots, _NOWHERE, np.int32),
-        free=np.arange(slots, dtype=np.int32)[::-1].copy(),
-        replayed=np.zeros(size, np.int32),
-        lone=np.arange(size, dtype=np.int32),
-    )
-    chain = _Chain(
-        counters=np.array([0, 0, size, slots, 0], np.int64),
-        stack=np.empty(size, np.int32),
-        in_chain=np.zeros(size, np.bool_),
-        sizes=np.ones(size),
-        scales=np.ones(size),
-        levels=np.zeros(size),
-        joins=np.empty((size - 1, 2), np.int32),
-        heights=np.empty(size - 1),
-    )
-    with progress("linking", size - 1) as advance:
-        while chain.counters[_MADE] < size - 1:
-            advance(_follow(store, complete, chain))
-    order = np.argsort(chain.heights, kind="stable")
-    return numbered(chain.joins[order], size), chain.heights[order]
+    groups = _Groups(np.arange(size, dtype=np.int32), np.ones(size), np.zeros(size))
+    joins: list[Indices] = []
+    heights: list[Floats] = []
+    if size > _FEW:
+        distances, groups = _merge_in_rounds(distances, groups, complete, workers, joins, heights)
+    last_joins, last_heights = chained_joins(distances, groups.sizes, groups.levels, complete)
+    every_join = np.concatenate([*joins, groups.names[last_joins]])
+    every_height = np.concatenate([*heights, last_heights])
+    order = np.argsort(every_height, kind="stable")
+    return numbered(every_join[order], size), every_height[order]
 
 
-@kernel
-def _follow(store: _Store, complete: bool, chain: _Chain) -> int:
-    """Work for a while, and give the number of merges made."""
-    counters, stack, in_chain, scales = chain.counters, chain.stack, chain.in_chain, chain.scales
-    depth, made_before = counters[_DEPTH], counters[_MADE]
-    for _ in range(_SLICE_ENTRIES // len(stack) + 1):
-        made = counters[_MADE]
-        if made == len(stack) - 1:
-            break
-        if depth == 0:
-            stack[0], in_chain[0], depth = 0, True, 1
-        group = stack[depth - 1]
-        _refresh(group, group, store, complete, chain)
-        row = store.rows[store.slot_of[group]]
-        own_scale, scales[group] = scales[group], np.nan
-        nearest = _first_least(row, scales)
-        scales[group] = own_scale
-        if not in_chain[nearest]:
-            stack[depth], in_chain[nearest] = nearest, True
-            depth += 1
-            continue
-        # Only a tie can lead back to a group other than the last, which is then as near.
-        last = stack[depth - 2]
-        _refresh(last, group, store, complete, chain)
-        a, b = min(group, last), max(group, last)
-        height = row[last] if complete else row[last] / (chain.sizes[a] * chain.sizes[b])
+def _merge_in_rounds(
+    distances: Floats,
+    groups: _Groups,
+    complete: bool,
+    workers: int,
+    joins: list[Indices],
+    heights: list[Floats],
+) -> tuple[Floats, _Groups]:
+    """Add to `joins` and `heights`, and give the array and the groups that are left."""
+    pairs = _Pairs.of(distances, groups.sizes, complete)
+    partners = _partners(pairs, workers)
+    # Rounds write to two arrays by turns, since fresh memory is slow to touch.
+    buffers: list[Floats] = []
+    while True:
+        names, sizes, levels = groups
+        a = np.flatnonzero(partners < len(names))
+        if len(names) <= _FEW or len(a) * _WORTHWHILE < len(names):
+            return pairs.entries, groups
+        b = partners[a]
+        between = pairs.entries[pairs.origins[a] + b] / (1 if complete else sizes[a] * sizes[b])
         # Rounding must not sink a merge below those that made its parts.
-        chain.heights[made] = chain.levels[a] = max(height, max(chain.levels[a], chain.levels[b]))
-        chain.joins[made, 0], chain.joins[made, 1] = a, b
-        kept, gone = store.rows[store.slot_of[a]], store.rows[store.slot_of[b]]
-        for column in range(len(kept)):
-            kept[column] = _combined(kept[column], gone[column], complete)
-        _release(b, store, counters)
-        for item in (a, b):
-            if chain.sizes[item] == 1:
-                _remove(store.lone[: counters[_LONE]], item)
-                counters[_LONE] -= 1
-        chain.sizes[a] += chain.sizes[b]
-        scales[a], scales[b] = 1 if complete else 1 / chain.sizes[a], np.nan
-        in_chain[a] = in_chain[b] = False
-        counters[_MADE] += 1
-        depth -= 2
-    counters[_DEPTH] = depth
-    return int(counters[_MADE] - made_before)
+        levels[a] = np.maximum(between, np.maximum(levels[a], levels[b]))
+        sizes[a] += sizes[b]
+        joins.append(np.column_stack([names[a], names[b]]))
+        heights.append(levels[a])
+        kept = np.delete(np.arange(len(names), dtype=np.int32), b)
+        groups = _Groups(names[kept], sizes[kept], levels[kept])
+        count = len(kept) * (len(kept) - 1) // 2
+        if len(buffers) < 2:
+            check_room(count)
+            buffers.append(np.empty(count))
+        out = buffers[(len(joins) - 1) % 2][:count]
+        smaller = _Pairs.of(out, groups.sizes, complete)
+        write = partial(_contract, pairs, kept, partners[kept], complete, out, smaller.origins)
+        pairs, partners = smaller, _partners(smaller, workers, write)
 
 
-@kernel
-def _refresh(group: int, partner: int, store: _Store, complete: bool, chain: _Chain) -> None:
-    """Bring a group's row up to date. Making room for it spares the row of `partner`."""
-    counters = chain.counters
-    if store.slot_of[group] != _NOWHERE:
-        row = store.rows[store.slot_of[group]]
-        for step in range(store.replayed[group], counters[_MADE]):
-            a, b = np.uint32(chain.joins[step, 0]), np.uint32(chain.joins[step, 1])
-            row[a] = _combined(row[a], row[b], complete)
-    else:
-        if counters[_FREE] == 0:
-            for item in store.lone[: counters[_LONE]]:
-                if store.slot_of[item] != _NOWHERE and item != partner:
-                    _release(item, store, counters)
-        counters[_FREE] -= 1
-        slot = store.free[counters[_FREE]]
-        counters[_TOUCHED] = max(counters[_TOUCHED], slot + 1)
-        store.slot_of[group], store.owner_of[slot] = slot, group
-        row = store.rows[slot]
-        _read_pairs(row, group, store.distances, store.origins, store.lone[: counters[_LONE]])
-        # No merge has changed the column of a lone item, so every other row is right there.
-        for other in range(counters[_TOUCHED]):
-            if store.owner_of[other] != _NOWHERE:
-                row[store.owner_of[other]] = store.rows[other, group]
-    store.replayed[group] = counters[_MADE]
+def _partners(pairs: _Pairs, workers: int, write: Callable[..., None] | None = None) -> Indices:
+    """For each group, the later one that it merges with now, or else the number of groups.
 
-
-@kernel
-def _read_pairs(row: Floats, item: int, distances: Floats, origins: Longs, others: Indices) -> None:
-    for other in others:
-        if other >= item:
-            break
-        row[np.uint32(other)] = distances[np.uint64(origins[np.uint32(other)] + item)]
-    for column in range(np.uint64(item + 1), np.uint64(len(row))):
-        row[column] = distances[np.uint64(origins[item]) + column]
-
-
-@kernel
-def _release(group: int, store: _Store, counters: Longs) -> None:
-    slot = store.free[counters[_FREE]] = store.slot_of[group]
-    store.slot_of[group] = store.owner_of[slot] = _NOWHERE
-    counters[_FREE] += 1
-
-
-@kernel
-def _remove(items: Indices, item: int) -> None:
-    """Close the gap at one of some ascending items."""
-    for place in range(len(items) - 1):
-        items[place] = items[place] if items[place] < item else items[place + 1]
-
-
-@kernel
-def _combined(x: float, y: float, complete: bool) -> float:
-    return max(x, y) if complete else x + y
-
-
-@kernel
-def _first_least(row: Floats, scales: Floats) -> int:
-    """The first column of least `row * scales`.
-
-    The bits of distances are in the same order as the distances, with NaN last, and only a search
-    among integers is compiled to vector instructions.
+    Rows that `write` has yet to fill in are searched as it goes, while they are in the cache.
     """
-    best, column = np.uint64(0xFFFFFFFFFFFFFFFF), 0
-    for start in range(0, len(row), _RUN):
-        least = best
-        for place in range(np.uint64(start), np.uint64(min(start + _RUN, len(row)))):
-            least = min(least, np.float64(row[place] * scales[place]).view(np.uint64))
-        if least < best:
-            best, column = least, start
-    while np.float64(row[column] * scales[column]).view(np.uint64) != best:
-        column += 1
-    return column
+    size = len(pairs.scales)
+    partners, offers = np.full(size, size, np.int32), np.full(size, _FAR)
+
+    def search(span: slice) -> Longs:
+        found, stop = np.full(size, _FAR), min(span.stop, size - 1)
+        if write:
+            # No round more than halves the groups.
+            write(span.start, stop, np.zeros(2 * size + 1))
+        _search(pairs, span.start, stop, partners, offers, found)
+        return found
+
+    least = np.full(size, _FAR)
+    for found in in_threads(search, row_spans(size), workers):
+        np.minimum(least, found, out=least)
+    _keep_mutual(partners, offers, np.minimum(least, offers))
+    return partners
+
+
+@kernel
+def _search(
+    pairs: _Pairs,
+    start: int,
+    stop: int,
+    nearest: Indices,
+    offers: Longs,
+    least: Longs,
+) -> None:
+    """Find in some rows the nearest later group and its distance, and the least of each column.
+
+    Distances are compared as integers, as in `first_least`.
+    """
+    scales = pairs.scales
+    for group in range(start, stop):
+        origin, own = pairs.origins[group], scales[group]
+        row = pairs.entries[origin + group + 1 : origin + len(scales)]
+        later_scales, later_least = scales[group + 1 :], least[group + 1 :]
+        for place in range(len(row)):
+            distance = np.float64(row[place] * later_scales[place] * own).view(np.int64)
+            later_least[place] = min(later_least[place], distance)
+        best = first_least(row, later_scales)
+        nearest[group] = group + 1 + best
+        offers[group] = np.float64(row[best] * later_scales[best] * own).view(np.int64)
+
+
+@kernel
+def _keep_mutual(partners: Indices, offers: Longs, least: Longs) -> None:
+    """Keep the offers that neither end can better, one for each group."""
+    for group in range(len(partners) - 1):
+        other = partners[group]
+        if offers[group] == least[group] == least[other]:
+            least[other] = -1
+        else:
+            partners[group] = len(partners)
+
+
+@kernel
+def _contract(
+    pairs: _Pairs,
+    firsts: Indices,
+    seconds: Indices,
+    complete: bool,
+    out: Floats,
+    out_origins: Longs,
+    start: int,
+    stop: int,
+    row: Floats,
+) -> None:
+    """Write some rows of the smaller array. A missing second part reads the 0 past the old row."""
+    entries, origins, size = pairs.entries, pairs.origins, len(pairs.origins)
+    for group in range(start, stop):
+        a, b = firsts[group], seconds[group]
+        own, into = entries[origins[a] + a + 1 : origins[a] + size], row[a + 1 :]
+        for place in range(len(own)):
+            into[place] = own[place]
+        if b < size:
+            for other in range(np.uint64(a + 1), np.uint64(b)):
+                row[other] = combined(row[other], entries[np.uint64(origins[other] + b)], complete)
+            own, into = entries[origins[b] + b + 1 : origins[b] + size], row[b + 1 :]
+            for place in range(len(own)):
+                into[place] = combined(into[place], own[place], complete)
+        lefts, rights = firsts[group + 1 :], seconds[group + 1 :]
+        into = out[out_origins[group] + group + 1 :]
+        for place in range(len(lefts)):
+            left, right = row[np.uint32(lefts[place])], row[np.uint32(rights[place])]
+            into[place] = combined(left, right, complete)

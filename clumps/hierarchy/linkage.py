@@ -1,6 +1,6 @@
 """Single, complete and average linkage."""
 
-from clumps.hierarchy.all_pairs import chained_merges
+from clumps.hierarchy.all_pairs import all_pairs_merges
 from clumps.hierarchy.average import average_merges
 from clumps.hierarchy.spanning import spanning_merges
 from clumps.hierarchy.sweep import swept_merges
@@ -47,5 +47,5 @@ def _link_all_pairs(graph: DistanceGraph, method: str, workers: int) -> Tree:
     if method == "single":
         merges, heights = spanning_merges(distances, workers)
     else:
-        merges, heights = chained_merges(distances, method == "complete")
+        merges, heights = all_pairs_merges(distances, method == "complete", workers)
     return Tree(graph, method, merges, graph.ceiling - heights, heights)

@@ -91,7 +91,7 @@ def bench_single(data):
 
 
 def bench_all_pairs(data):
-    for size, dimensions in ((300, 10), (10_000, 2), (10_000, 10)):
+    for size, dimensions in ((300, 10), (10_000, 2), (10_000, 100), (10_000, 10)):
         distances = pdist(np.random.default_rng(0).normal(size=(size, dimensions)))
         for method in METHODS:
             ours = partial(all_pairs_linkage, distances, method)

@@ -1,5 +1,7 @@
 """Linkage against the definition, and against dense SciPy with the gaps filled in."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,12 +10,19 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 
 import clumps
+from clumps.hierarchy import all_pairs
 from clumps.hierarchy.average import average_merges
 from clumps.hierarchy.linkage import METHODS
 from clumps.hierarchy.merges import descending_order
 from tests import reference, synthetic
 
 each_method = pytest.mark.parametrize("method", METHODS)
+
+
+def link_all_pairs(graph, method, in_rounds):
+    """Choose the engine, which is otherwise chosen by size."""
+    with mock.patch.object(all_pairs, "_FEW", 1 if in_rounds else len(graph)):
+        return clumps.linkage(graph, method)
 
 
 def pair_means(matrix):
@@ -88,22 +97,27 @@ def test_sparse_tree_is_scipys_with_the_gaps_filled_in(method, seed, size, densi
 
 
 @each_method
-@given(matrix=reference.matrices(weights=(0, 1, 1, 2, 3, 0.1)))
-def test_tied_distances_follow_the_definition(method, matrix):
+@given(matrix=reference.matrices(weights=(0, 1, 1, 2, 3, 0.1)), in_rounds=st.booleans())
+def test_tied_distances_follow_the_definition(method, matrix, in_rounds):
     graph = clumps.from_dissimilarity(matrix - np.diag(np.diag(matrix)))
-    tree = clumps.linkage(graph, method)
+    tree = link_all_pairs(graph, method, in_rounds)
     assert_greedy(pair_means(graph.matrix.toarray()), method, tree.merges, tree.relevances)
     np.testing.assert_allclose(tree.distances, graph.ceiling - tree.relevances, atol=1e-12)
 
 
 @each_method
-@given(seed=st.integers(0, 2**32), size=st.integers(2, 40), symmetric=st.booleans())
-def test_all_pairs_tree_is_scipys(method, seed, size, symmetric):
+@given(
+    seed=st.integers(0, 2**32),
+    size=st.integers(2, 40),
+    symmetric=st.booleans(),
+    in_rounds=st.booleans(),
+)
+def test_all_pairs_tree_is_scipys(method, seed, size, symmetric, in_rounds):
     matrix = np.random.default_rng(seed).random((size, size))
     np.fill_diagonal(matrix, 0)
     means = squareform(pair_means(matrix))
     graph = clumps.from_dissimilarity(means if symmetric else matrix)
-    assert_same_as_scipy(clumps.linkage(graph, method), means)
+    assert_same_as_scipy(link_all_pairs(graph, method, in_rounds), means)
 
 
 @each_method
@@ -114,16 +128,18 @@ def test_all_pairs_of_many_points(method, dimensions):
 
 
 @each_method
-@pytest.mark.parametrize("shape", ["equal", "grid", "widening", "repeats"])
-def test_all_pairs_in_awkward_shapes(method, shape):
+@pytest.mark.parametrize("shape", ["equal", "grid", "widening", "narrowing", "repeats"])
+@pytest.mark.parametrize("in_rounds", [False, True])
+def test_all_pairs_in_awkward_shapes(method, shape, in_rounds):
     points = {
         "equal": np.eye(300),
         "grid": np.indices((17, 17)).reshape(2, -1).T,
         "widening": 1.02 ** np.arange(300)[:, None],
+        "narrowing": 0.98 ** np.arange(300)[:, None],
         "repeats": np.random.default_rng(0).integers(0, 3, (300, 3)),
     }[shape]
     graph = clumps.from_dissimilarity(pdist(points, "cityblock"))
-    tree = clumps.linkage(graph, method)
+    tree = link_all_pairs(graph, method, in_rounds)
     assert_greedy(graph.matrix.toarray(), method, tree.merges, tree.relevances)
 
 

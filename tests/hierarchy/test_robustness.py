@@ -12,7 +12,7 @@ from scipy.spatial.distance import pdist
 
 import clumps
 from clumps import InputError
-from clumps.hierarchy import all_pairs, average, spanning, sweep
+from clumps.hierarchy import all_pairs, average, chain, spanning, sweep
 from clumps.hierarchy.linkage import METHODS
 from clumps.model import memory
 from tests import synthetic
@@ -92,7 +92,8 @@ def test_threads_change_nothing(method):
     [
         ("average", average, "_follow"),
         ("complete", sweep, "_sweep"),
-        ("average", all_pairs, "_follow"),
+        ("average", all_pairs, "_search"),
+        ("average", chain, "_follow"),
         ("single", spanning, "_lower_to_least"),
     ],
 )
@@ -100,7 +101,9 @@ def test_ctrl_c_stops_the_work_part_way(monkeypatch, method, module, step):
     if module in (average, sweep):
         graph = clumps.from_adjacency(synthetic.random_graph(100_000, 1_200_000, weighted=True))
     else:
-        graph = clumps.from_dissimilarity(np.random.default_rng(0).random(3000 * 2999 // 2))
+        size = 3000
+        points = 1.001 ** np.arange(size) if module is chain else np.sin(np.arange(size))
+        graph = clumps.from_dissimilarity(pdist(points[:, None]))
     kernel, calls = getattr(module, step), []
 
     def interrupted(*arguments):
@@ -129,12 +132,13 @@ def test_all_pairs_beyond_any_memory_are_refused():
 def test_refusals_under_ulimit():
     code = """
 import resource, numpy as np, clumps
-clumps.linkage(clumps.from_dissimilarity([1, 2, 3]))
+clumps.linkage(clumps.from_dissimilarity(np.ones(600 * 599 // 2)), workers=1)
 values = np.ones(5000 * 4999 // 2, np.uint8)
 graph = clumps.from_dissimilarity(values, workers=1)
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + 60_000_000, resource.RLIM_INFINITY))
-for work in (clumps.from_dissimilarity, lambda _: clumps.linkage(graph), lambda _: graph.matrix):
+link = lambda _: clumps.linkage(graph, workers=1)
+for work in (clumps.from_dissimilarity, link, lambda _: graph.matrix):
     try:
         work(values)
     except clumps.InputError as error:
