@@ -136,7 +136,7 @@ clumps.linkage(clumps.from_dissimilarity(np.ones(600 * 599 // 2)), workers=1)
 values = np.ones(5000 * 4999 // 2, np.uint8)
 graph = clumps.from_dissimilarity(values, workers=1)
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, (used + 60_000_000, resource.RLIM_INFINITY))
+resource.setrlimit(resource.RLIMIT_AS, (used + 20_000_000, resource.RLIM_INFINITY))
 link = lambda _: clumps.linkage(graph, workers=1)
 for work in (clumps.from_dissimilarity, link, lambda _: graph.matrix):
     try:
