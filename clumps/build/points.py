@@ -122,8 +122,8 @@ def _standardized(points: Floats, metric: Metric, options: dict[str, Any]) -> Fl
     elif metric == "correlation":
         points = points - points.mean(axis=1, keepdims=True)
     # A power of two changes no digit, so ties stay ties.
-    points = np.ldexp(points, -np.frexp(np.abs(points).max())[1])
+    scaled: Floats = np.ldexp(points, -np.frexp(np.abs(points).max())[1])
     if metric in ("cosine", "correlation"):
-        points /= np.abs(points).max(axis=1, keepdims=True)
-        points /= np.linalg.norm(points, axis=1, keepdims=True)
-    return points
+        scaled /= np.abs(scaled).max(axis=1, keepdims=True)
+        scaled /= np.linalg.norm(scaled, axis=1, keepdims=True)
+    return scaled

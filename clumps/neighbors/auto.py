@@ -9,9 +9,9 @@ from clumps.neighbors.blocks import find_blocks, is_mesh, tempered
 from clumps.neighbors.borders import mended
 from clumps.neighbors.clouds import find_clouds, least_size
 from clumps.neighbors.findings import Finding
-from clumps.neighbors.gaps import CHAIN_GAP, split_at_gaps
+from clumps.neighbors.gaps import IN_PLANE, split_at_gaps
 from clumps.neighbors.ladder import Ladder
-from clumps.neighbors.lists import is_even, mutual_pairs, neighbor_lists
+from clumps.neighbors.lists import is_even, neighbor_lists, pairs_of
 from clumps.neighbors.outlines import is_saturated, split_by_outline
 
 
@@ -29,7 +29,7 @@ def find_groups(graph: RelevanceGraph, workers: int) -> Finding:
         return find_clouds(nearest, None)
     found = find_clouds(nearest, graph.distances)
     if found.is_one_group() and is_saturated(graph.distances):
-        pairs = mutual_pairs(nearest)[0]
+        pairs = pairs_of(nearest).guarded
         return find_blocks(pairs, Ladder(pairs))[0]
     return found
 
@@ -51,7 +51,7 @@ def _in_network(graph: RelevanceGraph) -> Finding:
     found, are_cliques = find_blocks(pairs, ladder)
     if not are_cliques and is_even(graph) and is_mesh(ladder):
         # Any patch of a mesh keeps to itself, so blocks prove nothing there.
-        found = split_at_gaps(ladder, least_size(len(pairs.data) // len(graph)), CHAIN_GAP)
+        found = split_at_gaps(ladder, least_size(len(pairs.data) // len(graph)), IN_PLANE.long)
         return found._replace(labels=mended(pairs, found.labels))
     return found
 
@@ -61,4 +61,4 @@ def _in_handful(nearest: Nearest) -> Finding:
     size = len(nearest.others)
     square = np.zeros((size, size))
     np.put_along_axis(square, nearest.others, nearest.distances, axis=1)
-    return split_by_outline(Ladder(mutual_pairs(nearest)[0]), condensed(square, mean=True))
+    return split_by_outline(Ladder(pairs_of(nearest).guarded), condensed(square, mean=True))

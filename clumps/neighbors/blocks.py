@@ -106,7 +106,7 @@ def _mended_levels(pairs: Rows, ladder: Ladder) -> _Levels:
     count = first + int(np.argmax((saving - cost / 2)[first : last + 1]))
     # Twice as many cells as that, since cells can merge again but never split.
     cells = mended(pairs, ladder.labels_after(2 * count - len(ladder.levels)), _SWEEPS)
-    sizes = np.bincount(cells, ladder.sizes[: ladder.leaves])
+    sizes = np.bincount(cells, ladder.sizes[: ladder.leaves]).astype(np.float64)
     upper = Ladder(contract(pairs, cells, len(sizes)), sizes)
     return _Levels(cells, upper, *_figures(upper, links))
 

@@ -13,7 +13,7 @@ def mended(pairs: Rows, labels: Indices, sweeps: int = 2) -> Indices:
     labels, count = renumbered(labels)
     strengths = pairs.to_matrix() @ np.ones(pairs.size)
     shares = strengths / strengths.sum()
-    volumes = np.bincount(labels + 1, shares, count + 1)[1:]
+    volumes = np.bincount(labels + 1, shares, count + 1)[1:].astype(np.float64)
     tally = np.zeros(count)
     for _ in range(sweeps):
         before, done = labels.copy(), 0

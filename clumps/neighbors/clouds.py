@@ -7,21 +7,12 @@ from clumps.model.grouping import contract, renumbered
 from clumps.model.nearest import Nearest
 from clumps.neighbors.borders import mended
 from clumps.neighbors.findings import Finding, typical_size, without_strays
-from clumps.neighbors.gaps import (
-    CHAIN_GAP,
-    CLEAR_GAP,
-    FAINT_GAP,
-    LINE_GAP,
-    SLIGHT_GAP,
-    split_at_gaps,
-)
+from clumps.neighbors.gaps import FLAT, LINE, Gaps, gaps_in, split_at_gaps, with_islands
 from clumps.neighbors.ladder import Ladder
-from clumps.neighbors.lists import copies_in, mutual_pairs
+from clumps.neighbors.lists import copies_in, pairs_of
 from clumps.neighbors.outlines import best_outlined
 from clumps.neighbors.peaks import dimension_of, log_density, split_at_peaks, without_background
 
-# The dimension below which data lies on a line, and below which it can be long and thin.
-_LINE, _FLAT = 1.2, 3.5
 # Lists shorter than this fall apart by chance.
 _SHORT_LIST = 7
 # A group is a stray if it is this many times smaller than the median node's, and also hardly
@@ -30,49 +21,39 @@ _STRAY_RATIO, _STRAY_LISTS = 30, 3
 
 
 def find_clouds(nearest: Nearest, distances: Floats | None) -> Finding:
-    """Clear gaps first, then peaks within the pieces; and weaker signs if there is nothing else.
+    """Clear gaps first, then peaks within the pieces; and weaker signs if the bulk is still whole.
 
     `distances` are those of all pairs, if they are known.
     """
-    length, dimension = nearest.others.shape[1], dimension_of(nearest)
-    copies = copies_in(nearest)
-    least = least_size(round(length * copies))
-    pairs, mutual = mutual_pairs(nearest)
-    ladder, density = Ladder(pairs), log_density(nearest, mutual, dimension)
-    round_gap, long_gap = (FAINT_GAP, CHAIN_GAP) if dimension < _FLAT else (SLIGHT_GAP, FAINT_GAP)
-    if dimension < _LINE:
-        long_gap = LINE_GAP
+    size, length = nearest.others.shape
+    dimension, copies = dimension_of(nearest), copies_in(nearest)
+    least, gaps = least_size(round(length * copies)), gaps_in(dimension)
+    pairs, mutual, guarded = pairs_of(nearest)
+    ladder, density = Ladder(guarded), log_density(nearest, mutual, dimension)
 
     def tidied(found: Finding) -> Finding:
         needed = min(typical_size(found.labels) / _STRAY_RATIO, _STRAY_LISTS * length * copies)
         return found._replace(labels=without_strays(found.labels, needed))
 
-    def at_gaps(gap: float) -> Finding:
-        pieces = split_at_gaps(ladder, least, gap)
-        if long_gap > gap and _is_chain(pairs, pieces.labels):
-            pieces = split_at_gaps(ladder, least, long_gap)
-        return tidied(pieces)
-
-    apart = at_gaps(CLEAR_GAP)
-    found = split_at_peaks(nearest, mutual, density, apart.labels, least)
-    found = tidied(
-        Finding(found.labels, min(apart.score, found.score), found.rivals | apart.rivals)
-    )
-    if found.is_one_group():
-        faint = at_gaps(round_gap)
-        found = faint._replace(rivals=found.rivals | faint.rivals)
-        if dimension >= _FLAT and distances is not None and not found.is_one_group():
+    apart = tidied(_at_gaps(ladder, pairs, least, gaps.clear, gaps))
+    found = tidied(apart.refined(split_at_peaks(nearest, mutual, density, apart.labels, least)))
+    if np.array_equal(found.labels, apart.labels) and typical_size(apart.labels) > size / 2:
+        found = tidied(_at_gaps(ladder, pairs, least, gaps.round, gaps).with_rivals(found))
+        is_faint = apart.is_one_group() and not found.is_one_group()
+        if is_faint and dimension >= FLAT and distances is not None:
             found = best_outlined(found, ladder, least, pairs, distances)
-    if found.is_one_group() and dimension > _LINE and length / copies > 1.5 * _SHORT_LIST:
+    if dimension > LINE:
+        found = tidied(found.refined(with_islands(ladder, found.labels, least)))
+    if found.is_one_group() and dimension > LINE and length / copies > 1.5 * _SHORT_LIST:
         # Long lists reach across the gaps between sparse curves, such as the arms of a spiral.
-        short = Nearest(*(part[:, :_SHORT_LIST].copy() for part in nearest))
-        short_pairs = mutual_pairs(short)[0]
-        curves = tidied(split_at_gaps(Ladder(short_pairs), least))
+        kept = np.s_[:, :_SHORT_LIST]
+        short = pairs_of(Nearest(nearest.others[kept].copy(), nearest.distances[kept].copy()))
+        curves = tidied(split_at_gaps(Ladder(short.guarded), least))
         if not curves.is_one_group():
-            found, pairs = curves, short_pairs
+            found, pairs = curves, short.both
     labels = mended(pairs, found.labels)
     # In many dimensions every loose group points at the tight ones, and so looks like background.
-    if dimension < _FLAT:
+    if dimension < FLAT:
         labels = without_background(nearest, density, labels)
     return found._replace(labels=labels)
 
@@ -80,6 +61,14 @@ def find_clouds(nearest: Nearest, distances: Floats | None) -> Finding:
 def least_size(neighbors: int) -> int:
     """A smaller group has most of its neighbours outside it."""
     return max(neighbors // 2, 2)
+
+
+def _at_gaps(ladder: Ladder, pairs: Rows, least: int, gap: float, gaps: Gaps) -> Finding:
+    """Split at this gap, unless the pieces lie in a row: a long cloud breaks more easily."""
+    found = split_at_gaps(ladder, least, gap, gaps.clear)
+    if gaps.long > gap and _is_chain(pairs, found.labels):
+        return split_at_gaps(ladder, least, gaps.long, gaps.clear)
+    return found
 
 
 def _is_chain(pairs: Rows, labels: Indices) -> bool:

@@ -36,8 +36,9 @@ class KEstimate:
     Attributes:
         k: the number of groups.
         clumping: the `k` groups. Stray nodes are unassigned.
-        score: how far this level stands out, or None for a method that has no levels.
-        candidates: other plausible numbers as `(k, score)`, best first.
+        score: the evidence for `k`, from 1 (just enough) to 10; None for "shared" and "chain".
+        candidates: the next best numbers as `(k, score)`, best first. One that scores above 1 is
+            mostly a coarser level that is real too: the finest believable level is chosen.
         method: "auto", "shared" or "chain".
     """
 

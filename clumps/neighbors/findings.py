@@ -21,6 +21,13 @@ class Finding(NamedTuple):
     score: float
     rivals: dict[int, float]
 
+    def refined(self, finer: "Finding") -> "Finding":
+        """The finer groups, which are no surer than the ones that they were split from."""
+        return Finding(finer.labels, min(self.score, finer.score), finer.rivals | self.rivals)
+
+    def with_rivals(self, other: "Finding") -> "Finding":
+        return self._replace(rivals=other.rivals | self.rivals)
+
     def is_one_group(self) -> bool:
         return count_of(self.labels) <= 1
 

@@ -47,13 +47,19 @@ class Ladder:
 
     def counts(self, least: float) -> Longs:
         """The number of groups of at least this size after 0, 1, 2, ... merges."""
-        return self.totals((self.sizes >= least) * 1.0).astype(np.int64)
+        return self.totals((self.sizes >= least).astype(np.float64)).astype(np.int64)
 
     def tops(self, undone: Flags) -> Indices:
         """For every group, the largest that holds it if the marked merges are left undone."""
-        tops = np.arange(len(self.sizes), dtype=np.int32)
-        _hand_down(self.merges, undone, tops)
-        return tops
+        parted = np.zeros(len(self.sizes), np.bool_)
+        parted[self.merges[undone]] = True
+        return self.holders(parted)
+
+    def holders(self, marked: Flags) -> Indices:
+        """For every group, the smallest marked one that holds it or is it; or else its root."""
+        holders = np.arange(len(self.sizes), dtype=np.int32)
+        _hand_down(self.merges, marked, holders)
+        return holders
 
     def labels_after(self, count: int) -> Indices:
         return self.tops(np.arange(len(self.merges)) >= count)[: self.leaves]
@@ -72,8 +78,9 @@ def _add_up(merges: Indices, sums: Floats) -> None:
 
 
 @kernel
-def _hand_down(merges: Indices, undone: Flags, tops: Indices) -> None:
-    leaves = len(tops) - len(merges)
+def _hand_down(merges: Indices, marked: Flags, holders: Indices) -> None:
+    leaves = len(holders) - len(merges)
     for merge in range(len(merges) - 1, -1, -1):
-        if not undone[merge]:
-            tops[merges[merge, 0]] = tops[merges[merge, 1]] = tops[leaves + merge]
+        for part in merges[merge]:
+            if not marked[part]:
+                holders[part] = holders[leaves + merge]

@@ -1,6 +1,7 @@
 """Lists of nearest neighbours with their distances, from the graphs that hold such lists."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from clumps.model.graph import RelevanceGraph, strongest_in_rows
 from clumps.model.nearest import Nearest, locally_scaled, offer
 from clumps.model.running import SLICE_ARCS
 
-# The thresholds of `gaps` and `peaks` hold for lists of this length.
+# The thresholds in `gaps` and `peaks` hold for lists of this length.
 _LENGTH = 15
 # A pair counts for the weaker of its two arcs, and for this share of their mean. Noise and sparse
 # fringes point at a group without being pointed at, so they then make no bridges.
@@ -21,6 +22,14 @@ _EVEN = 0.4
 # Arcs that a nearest-neighbour graph returns, at the least.
 _RETURNED = 0.3
 _ROUNDING = 1e-6
+
+
+class Pairs(NamedTuple):
+    """Three symmetric graphs from locally scaled lists."""
+
+    both: Rows  # The sum of a pair's two arcs.
+    mutual: Rows  # The weaker of the two.
+    guarded: Rows  # Mostly the weaker: the graph to link.
 
 
 def neighbor_lists(graph: RelevanceGraph, workers: int) -> Nearest | None:
@@ -60,13 +69,12 @@ def copies_in(nearest: Nearest) -> float:
     return 1 + int(np.count_nonzero(sample == 0)) / max(len(sample), 1)
 
 
-def mutual_pairs(nearest: Nearest) -> tuple[Rows, Rows]:
-    """Two symmetric graphs: of all listed pairs, weighted for linkage; and of the mutual ones."""
+def pairs_of(nearest: Nearest) -> Pairs:
     arcs = locally_scaled(nearest).sorted_indices()
     back = arcs.T.tocsr()
-    mutual = arcs.minimum(back)
-    pairs = (arcs + back) * (_ONE_WAY / 2) + mutual * (1 - _ONE_WAY)
-    return Rows.of_matrix(pairs), Rows.of_matrix(mutual)
+    both, mutual = arcs + back, arcs.minimum(back)
+    guarded = both * (_ONE_WAY / 2) + mutual * (1 - _ONE_WAY)
+    return Pairs(Rows.of_matrix(both), Rows.of_matrix(mutual), Rows.of_matrix(guarded))
 
 
 def _is_locally_scaled(relevances: Floats) -> bool:

@@ -33,10 +33,10 @@ _ONE_SIDED, _LEAK = 3, 0.03
 
 def log_density(nearest: Nearest, mutual: Rows, dimension: float) -> Floats:
     """Up to a constant for each part that `mutual` connects."""
-    reach = nearest.distances.mean(axis=1)
+    reach: Floats = nearest.distances.mean(axis=1)
     if not reach.any():
         return reach
-    density = -np.log(np.maximum(reach, reach[reach > 0].min()))
+    density: Floats = -np.log(np.maximum(reach, reach[reach > 0].min()))
     density *= min(dimension, _MOST_DIMENSIONS)
     matrix = mutual.to_matrix()
     weights = 1 + matrix @ np.ones(len(reach))
