@@ -5,7 +5,7 @@ import numpy as np
 from clumps.model.distances import DistanceGraph, condensed
 from clumps.model.graph import RelevanceGraph
 from clumps.model.nearest import Nearest
-from clumps.neighbors.blocks import find_blocks, is_mesh, tempered
+from clumps.neighbors.blocks import find_blocks, tempered
 from clumps.neighbors.borders import mended
 from clumps.neighbors.clouds import find_clouds, least_size
 from clumps.neighbors.findings import Finding
@@ -48,8 +48,8 @@ def _within_range(graph: RelevanceGraph) -> RelevanceGraph:
 def _in_network(graph: RelevanceGraph) -> Finding:
     pairs = tempered(graph.pairs)
     ladder = Ladder(pairs)
-    found, are_cliques = find_blocks(pairs, ladder)
-    if not are_cliques and is_even(graph) and is_mesh(ladder):
+    found, may_be_mesh = find_blocks(pairs, ladder)
+    if may_be_mesh and is_even(graph):
         # Any patch of a mesh keeps to itself, so blocks prove nothing there.
         found = split_at_gaps(ladder, least_size(len(pairs.data) // len(graph)), IN_PLANE.long)
         return found._replace(labels=mended(pairs, found.labels))

@@ -28,7 +28,9 @@ _DOUBTFUL = 0.75, 1.3
 _TINY_ARCS, _SMALL_ARCS = 1000, 50_000
 # The groups must beat the copies by this many standard deviations, and by this factor.
 _SHUFFLES, _DEVIATIONS, _MARGIN = 12, 4, 1.04
-# A network without hubs is a mesh if a cut through its middle takes under this share of the weight.
+# Joining patches by fours leaves half their border in a plane, while blocks keep nearly all theirs.
+_MESH_FALL, _FEW_BLOCKS = 0.55, 8
+# The patches of a mesh leak more than this share of their weight, and its two halves less.
 _MESH_LEAK = 0.06
 # Groups with this share of the weight, and of their possible links, need no statistics.
 _EVIDENT = 0.8
@@ -55,7 +57,7 @@ def tempered(pairs: Rows) -> Rows:
 def find_blocks(pairs: Rows, ladder: Ladder) -> tuple[Finding, bool]:
     """The groups that save the most, or else those that chance does not explain.
 
-    Also tells whether they are so nearly cliques that they need no statistics.
+    Also tells whether they may be only the patches of a mesh.
     """
     levels = _mended_levels(pairs, ladder)
     net, modularity = levels.saving - levels.cost, levels.modularity
@@ -82,11 +84,18 @@ def find_blocks(pairs: Rows, ladder: Ladder) -> tuple[Finding, bool]:
     shares = 1 - np.abs(net[best] - net) / max(levels.saving[best], 1e-9)
     rivals = leading(levels.ladder.counts(least if score > 1 else 3), score * shares)
     found = Finding(without_strays(labels, least), score if score > 1 else np.inf, rivals)
-    return found, are_cliques
+    return found, not are_cliques and _is_mesh(ladder, levels, best)
 
 
-def is_mesh(ladder: Ladder) -> bool:
-    """Whether the largest connected part has a narrow waist."""
+def _is_mesh(ladder: Ladder, levels: _Levels, best: int) -> bool:
+    """Whether the blocks are mere patches: linked to those beside them, not to all alike."""
+    counts = levels.ladder.counts(3)
+    if counts[best] >= _FEW_BLOCKS:
+        # Of what chance would leave between groups, the share that is, among fewer and among all.
+        outside = 1 - levels.inside
+        leaks = outside / (outside + levels.modularity)
+        coarse = np.flatnonzero(counts >= counts[best] // 4)[-1]
+        return bool(leaks[coarse] < _MESH_FALL * leaks[best] and leaks[best] > _MESH_LEAK)
     smaller = np.minimum(ladder.volumes[ladder.merges[:, 0]], ladder.volumes[ladder.merges[:, 1]])
     waist = int(np.argmax(smaller))
     crossing = ladder.levels[waist] * ladder.volume_products()[waist]

@@ -42,7 +42,7 @@ def find_clouds(nearest: Nearest, distances: Floats | None) -> Finding:
         is_faint = apart.is_one_group() and not found.is_one_group()
         if is_faint and dimension >= FLAT and distances is not None:
             found = best_outlined(found, ladder, least, pairs, distances)
-    if dimension > LINE:
+    if dimension > LINE and length / copies >= _SHORT_LIST:
         found = tidied(found.refined(with_islands(ladder, found.labels, least)))
     if found.is_one_group() and dimension > LINE and length / copies > 1.5 * _SHORT_LIST:
         # Long lists reach across the gaps between sparse curves, such as the arms of a spiral.

@@ -37,8 +37,8 @@ class KEstimate:
         k: the number of groups.
         clumping: the `k` groups. Stray nodes are unassigned.
         score: the evidence for `k`, from 1 (just enough) to 10; None for "shared" and "chain".
-        candidates: the next best numbers as `(k, score)`, best first. One that scores above 1 is
-            mostly a coarser level that is real too: the finest believable level is chosen.
+        candidates: the next best numbers as `(k, score)`, best first. They score 1 at most,
+            which marks a level that is believable too; of those, the finest is chosen.
         method: "auto", "shared" or "chain".
     """
 
@@ -131,10 +131,10 @@ def _automatic(graph: RelevanceGraph, workers: int) -> KEstimate:
         scores[len(found)] = min(float(score), _CERTAIN)
     # The case for one group is the weakness of the best case for more.
     scores[1] = 1 / max([1 / _CERTAIN, *scores.values()])
-    score = scores.pop(max(len(found), 1))
-    others = [Candidate(*rival) for rival in scores.items()]
-    others.sort(key=lambda other: (-other.score, other.k))
-    return KEstimate(found, "auto", score, tuple(others[:_MOST_CANDIDATES]))
+    score = max(scores.pop(max(len(found), 1)), 1.0)
+    ranked = sorted(scores, key=lambda k: (-scores[k], k))[:_MOST_CANDIDATES]
+    # However clear a coarser level is, it lost to the finer one inside it.
+    return KEstimate(found, "auto", score, tuple(Candidate(k, min(scores[k], 1.0)) for k in ranked))
 
 
 def _linked(graph: RelevanceGraph) -> Flags:

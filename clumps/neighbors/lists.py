@@ -42,8 +42,7 @@ def neighbor_lists(graph: RelevanceGraph, workers: int) -> Nearest | None:
     arcs = graph.arcs
     degrees = np.diff(arcs.indptr)
     least = int(degrees.min())
-    all_alike = least == degrees.max()
-    if all_alike and least and _is_locally_scaled(arcs.data.reshape(size, least)):
+    if 0 < least == degrees.max() and _is_locally_scaled(arcs.data.reshape(size, least)):
         return _unscaled(_lists_of(arcs, 1.0, min(wanted, least)))
     if least < min(wanted, 3):
         return None
@@ -51,7 +50,7 @@ def neighbor_lists(graph: RelevanceGraph, workers: int) -> Nearest | None:
     if is_dense:
         # Where there are hubs, they would top every list.
         arcs = strongest_in_rows(arcs if is_even(graph) else graph.association().arcs, wanted)
-    elif not all_alike or graph.symmetric or len(graph.pairs.data) > (2 - _RETURNED) * least * size:
+    elif not _is_of_neighbors(graph, degrees):
         return None
     return _lists_of(arcs, float(arcs.data.max()), min(wanted, least))
 
@@ -75,6 +74,17 @@ def pairs_of(nearest: Nearest) -> Pairs:
     both, mutual = arcs + back, arcs.minimum(back)
     guarded = both * (_ONE_WAY / 2) + mutual * (1 - _ONE_WAY)
     return Pairs(Rows.of_matrix(both), Rows.of_matrix(mutual), Rows.of_matrix(guarded))
+
+
+def _is_of_neighbors(graph: RelevanceGraph, degrees: Indices) -> bool:
+    """Whether the degrees are those of a nearest-neighbour graph that was made elsewhere."""
+    least, arcs = int(degrees.min()), graph.arcs
+    listed, shortest = least * len(graph), np.count_nonzero(degrees == least)
+    if not graph.symmetric:
+        return bool(shortest == len(graph) and len(graph.pairs.data) <= (2 - _RETURNED) * listed)
+    # Made undirected, it keeps the length of a list as the degree of many nodes, and none below.
+    is_floor = least >= 5 and shortest >= max(5, len(graph) / 50)
+    return bool(is_floor and len(arcs.data) <= 2 * listed and np.ptp(arcs.data) > 0)
 
 
 def _is_locally_scaled(relevances: Floats) -> bool:

@@ -127,6 +127,7 @@ def test_overlapping_groups_are_told_apart_by_density():
         lambda points, _: from_points(points, neighbors=50),
         lambda points, _: from_points(np.repeat(points, 2, axis=0)),
         lambda points, _: from_adjacency(kneighbors_graph(points, 10)),
+        lambda points, _: from_points(points).symmetrized(),
         lambda _, apart: from_dissimilarity(apart),
         lambda _, apart: from_dissimilarity(apart * (1 + np.tri(len(apart)) / 9), neighbors=15),
         lambda _, apart: from_dissimilarity(apart).nearest(15),
@@ -191,7 +192,8 @@ def assert_sound(estimate):
     assert len({estimate.k, *counts}) == 1 + len(counts)
     assert all(1 <= k <= size for k in counts)
     assert scores == sorted(scores, reverse=True)
-    assert all(0 < score <= 10 for score in [estimate.score, *scores])
+    assert all(0 < score <= 1 for score in scores)
+    assert 1 <= estimate.score <= 10
 
 
 @pytest.mark.filterwarnings("error")
