@@ -15,11 +15,13 @@ import numpy as np
 
 from clumps.hierarchy.hubs import (
     CELL,
+    FAINTEST,
     Records,
     cell_of,
     expect_cell,
     make_heap,
     push,
+    ratio_of,
     records,
     renewed_table,
     settle_top,
@@ -93,7 +95,8 @@ def average_merges(
     lists["length"] = lists["room"] = np.diff(pairs.indptr)
     arcs = len(pairs.data)
     pool, table = records(arcs + arcs // 2, _LINK), records(1, CELL)
-    pool["other"][:arcs], pool["value"][:arcs] = pairs.indices, pairs.data
+    pool["other"][:arcs] = pairs.indices
+    np.maximum(pairs.data, FAINTEST, out=pool["value"][:arcs])
     counters = records(1, _COUNTERS)
     state = counters[0]
     state["pool_used"] = arcs
@@ -207,7 +210,7 @@ def _follow(
         # Only a tie can lead back to a group other than the last, which is then as near.
         last = stack[state.depth - 2]
         # Rounding must not lift a merge above those that made its parts.
-        level = min(ratio / groups[group].mass, min(own.level, lists[last].level))
+        level = min(ratio_of(ratio, groups[group].mass), min(own.level, lists[last].level))
         moved = _merge(group, last, parent, groups, lists, pool, table, is_hub, state)
         if moved < 0:
             break
@@ -351,7 +354,7 @@ def _tell_hubs(
                 cell = cell_of(table, group, other)
                 cell.weight += link.value
                 touched += 1
-                ratio = cell.weight / groups[other].mass
+                ratio = ratio_of(cell.weight, groups[other].mass)
                 if ratio > cell.bound:
                     cell.bound = ratio
                     own.length += 1

@@ -185,8 +185,9 @@ def _read_pairs(row: Floats, item: int, distances: Floats, origins: Longs, other
         if other >= item:
             break
         row[np.uint32(other)] = distances[np.uint64(origins[np.uint32(other)] + item)]
-    for column in range(np.uint64(item + 1), np.uint64(len(row))):
-        row[column] = distances[np.uint64(origins[item]) + column]
+    later, into = distances[origins[item] + item + 1 :], row[item + 1 :]
+    for place in range(len(into)):
+        into[place] = later[place]
 
 
 @kernel

@@ -22,6 +22,8 @@ Records = Any
 # `bound` is the value of the one heap entry that stands for the pair, or 0. Others are dropped.
 # A cell is empty if its two groups are the same.
 CELL = np.dtype([("hub", "u4"), ("other", "u4"), ("weight", "f8"), ("bound", "f8")])
+# No weight or ratio may round to 0, which would mean no link.
+FAINTEST = 5e-324
 
 
 def records(size: int, dtype: np.dtype[Any]) -> Records:
@@ -89,13 +91,18 @@ def cell_of(table: Records, hub: int, other: int) -> Any:
 
 
 @kernel
+def ratio_of(weight: float, mass: float) -> float:
+    return max(weight / mass, FAINTEST)
+
+
+@kernel
 def make_heap(hub: int, links: Records, groups: Records, table: Records) -> None:
     """Turn a list that names each neighbour once, by its root, into a heap."""
     for place, link in enumerate(links):
         expect_cell(table, hub, links[min(place + AHEAD, len(links) - 1)].other)
         cell = cell_of(table, hub, link.other)
         cell.weight = link.value
-        cell.bound = link.value = link.value / groups[link.other].mass
+        cell.bound = link.value = ratio_of(link.value, groups[link.other].mass)
     for place in range(len(links) // 2 - 1, -1, -1):
         _sink(links, place, links[place].other, links[place].value)
 
@@ -130,7 +137,7 @@ def settle_top(hub: int, heap: Records, parent: Indices, groups: Records, table:
         other = root_of(parent, top.other)
         if other != hub:
             cell = cell_of(table, hub, other)
-            ratio = cell.weight / groups[other].mass
+            ratio = ratio_of(cell.weight, groups[other].mass)
             if top.other == other and top.value == ratio:
                 break
             if cell.bound < ratio or (top.other == other and top.value == cell.bound):

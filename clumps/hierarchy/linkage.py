@@ -11,6 +11,8 @@ from clumps.model.running import worker_count
 from clumps.model.tree import Tree
 
 METHODS = ("single", "complete", "average")
+# The pairs of fewer items are read in less time than threads take to start.
+_THREADED_ITEMS = 1500
 
 
 def linkage(graph: GraphLike, method: str = "average", *, workers: int | None = None) -> Tree:
@@ -44,6 +46,7 @@ def _link_all_pairs(graph: DistanceGraph, method: str, workers: int) -> Tree:
     if len(graph) < 2:
         return Tree(graph, method, [], [], [])
     distances = graph.pair_distances()
+    workers = workers if len(graph) >= _THREADED_ITEMS else 1
     if method == "single":
         merges, heights = spanning_merges(distances, workers)
     else:

@@ -93,7 +93,8 @@ class Tree:
             distance: apply the merges at this dissimilarity or less.
             min_size: leave smaller groups unassigned. They do not count toward `k`.
             strays: make `k` substantial groups, and leave outliers and small components
-                unassigned. Without `k`, it leaves lone nodes unassigned.
+                unassigned. Trees never merge, so if more than `k` are substantial, the largest
+                `k` are kept. Without `k`, it leaves lone nodes unassigned.
         """
         if sum(level is not None for level in (k, relevance, distance)) != 1:
             raise InputError("give exactly one of k, relevance and distance, as in cut(k=3)")
@@ -101,6 +102,10 @@ class Tree:
         if k is None:
             applied = self._merges_reaching(relevance, distance)
             return self._groups_after(applied, max(min_size, 2 if strays else 1))
+        if isinstance(k, float):
+            raise InputError(
+                f"k must be a whole number, not {k}; for a level, give relevance= or distance="
+            )
         k = whole_number("k", k, least=min(len(self.graph), 1))
         if k > len(self.graph):
             raise InputError(f"k is {k:,} and there are {len(self.graph):,} nodes; lower k")

@@ -112,7 +112,7 @@ def bench_growth(data):
         matrices = [make(arcs) for arcs in (ARCS, 10 * ARCS)]
         for method in METHODS if name == "planted" else ["average"]:
             calls = [partial(sparse_linkage, matrix, method) for matrix in matrices]
-            small, large = seconds(calls[0]), seconds(calls[1], runs=1)
+            small, large = seconds(calls[0]), seconds(calls[1], runs=0)
             memory = peak_bytes(calls[1]) / peak_bytes(calls[0])
             report(
                 f"{method}, {name}, ten times a million arcs",

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster import hierarchy
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import pdist, squareform
 
 import clumps
@@ -155,6 +156,15 @@ def test_hubs_and_masses_in_average_linkage(patience, seed, size, tied, by_stren
     masses = pairs.sum(axis=1) + 0.5 if by_strength else None
     merges, levels = average_merges(clumps.from_adjacency(pairs).pairs, masses, patience=patience)
     assert_greedy(pairs, "average", merges, levels, masses)
+
+
+@given(seed=st.integers(0, 2**32), size=st.integers(7, 60), patience=st.integers(0, 2))
+def test_weights_that_underflow_still_link(seed, size, patience):
+    """A Gaussian kernel leaves such weights between far points."""
+    graph = clumps.from_adjacency(with_hubs(seed, size, tied=True) * 5e-324)
+    merges, levels = average_merges(graph.pairs, patience=patience)
+    assert size - len(merges) == connected_components(graph.pairs.to_matrix())[0]
+    assert (levels > 0).all()
 
 
 @each_method

@@ -77,7 +77,7 @@ for method in ("single", "complete", "average"):
 
 @each_method
 def test_threads_change_nothing(method):
-    distances = pdist(np.random.default_rng(0).integers(0, 4, (900, 4)), "cityblock")
+    distances = pdist(np.random.default_rng(0).integers(0, 4, (1600, 5)), "cityblock")
 
     def newick(workers):
         graph = clumps.from_dissimilarity(distances, workers=workers)

@@ -159,7 +159,7 @@ def test_k_components_of_unequal_size_are_the_k_groups():
         ({}, "exactly one"),
         ({"k": 2, "relevance": 1}, "exactly one"),
         ({"k": 0}, "at least 1"),
-        ({"k": 2.5}, "whole number"),
+        ({"k": 2.5}, "whole number.*relevance="),
         ({"k": 9}, "lower k"),
         ({"k": 2, "min_size": 4}, "lower k or min_size"),
         ({"relevance": np.nan}, "must be a number"),
@@ -222,6 +222,7 @@ def test_a_large_ring_is_never_made_dense(method):
 def test_copies_keep_names_and_distances(clone):
     tree = clumps.linkage(clumps.from_dissimilarity([1, 4, 2], nodes=[(1, 2), "b", 7]))
     assert clone(tree).cut(distance=1) == [{(1, 2), "b"}, {7}]
+    assert not (clone(tree).merges.flags.writeable or clone(tree).graph.distances.flags.writeable)
 
 
 @pytest.mark.parametrize(
