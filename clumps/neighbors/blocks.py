@@ -24,8 +24,8 @@ _TRADES = 10
 _TINY = 1e-12
 
 # Between these ratios of saving to cost, real groups and very sparse random graphs are both found.
-_DOUBTFUL = 0.75, 1.3
-_TINY_ARCS, _SMALL_ARCS = 1000, 50_000
+_DOUBTFUL = 0.75, 1.15
+_TINY_ARCS, _SMALL_ARCS, _HUGE_ARCS = 1000, 50_000, 2_000_000
 # The groups must beat the copies by this many standard deviations, and by this factor.
 _SHUFFLES, _DEVIATIONS, _MARGIN = 12, 4, 1.04
 # Joining patches by fours leaves half their border in a plane, while blocks keep nearly all theirs.
@@ -70,6 +70,9 @@ def find_blocks(pairs: Rows, ladder: Ladder) -> tuple[Finding, bool]:
     if are_cliques := bool(evident.max() > 1):
         best = int(np.argmax((evident > 1) * levels.inside * density))
         score = max(score, evident[best])
+    elif len(pairs.data) > _HUGE_ARCS:
+        # Too large to shuffle, so it must be beyond doubt.
+        score /= _DOUBTFUL[1]
     elif _is_doubtful(score, len(pairs.data)):
         score = modularity.max() / _chance_modularity(pairs)
     if score > 1:
