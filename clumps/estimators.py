@@ -9,12 +9,13 @@ Fitting sets `labels_` (-1 for a point in no clump), `n_clusters_`, and `clumpin
 are the row numbers.
 """
 
+import re
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 import clumps
-from clumps.model.errors import check_choice, import_extra
+from clumps.model.errors import InputError, check_choice, import_extra
 from clumps.model.running import worker_count
 
 
@@ -39,10 +40,11 @@ except ImportError:
 
 
 class _Estimator(_Base):
-    affinity: str
-    metric: Any
-    neighbors: int | None
-    n_jobs: int | None
+    def __init__(
+        self, affinity: str, metric: Any, neighbors: int | None, n_jobs: int | None
+    ) -> None:
+        self.affinity, self.metric = affinity, metric
+        self.neighbors, self.n_jobs = neighbors, n_jobs
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the clumps of X. `y` is ignored."""
@@ -61,20 +63,23 @@ class _Estimator(_Base):
         tags = self.__sklearn_tags__().input_tags
         if tags.pairwise and hasattr(X, "columns") and hasattr(X, "loc"):
             X = X[X.index] if X.index.is_unique and set(X.index) == set(X.columns) else X
-        X = validate_data(
-            self,
-            X,
-            accept_sparse="csr" if tags.sparse else False,
-            dtype=np.float64,
-            ensure_min_samples=2,
-            ensure_non_negative=tags.positive_only,
-        )
+        try:
+            X = validate_data(
+                self,
+                X,
+                accept_sparse="csr" if tags.sparse else False,
+                dtype=np.float64,
+                ensure_min_samples=2,
+                ensure_non_negative=tags.positive_only,
+            )
+        except ValueError as error:
+            raise InputError(str(error)) from None
         if self.affinity == "precomputed":
             return clumps.from_adjacency(X)
+        options: dict[str, Any] = {"neighbors": self._neighbors(), "workers": self._workers()}
         if self.metric == "precomputed":
-            return clumps.from_dissimilarity(X, neighbors=self._neighbors())
-        options = {"neighbors": self._neighbors(), "metric": self.metric}
-        return clumps.from_points(X, workers=self._workers(), **options)
+            return clumps.from_dissimilarity(X, **options)
+        return clumps.from_points(X, metric=self.metric, **options)
 
     def _neighbors(self) -> int | None:
         return self.neighbors
@@ -111,12 +116,7 @@ class Clumper(_Estimator):
         n_jobs: int | None = None,
     ) -> None:
         self.rule, self.min_size = rule, min_size
-        self.affinity, self.metric, self.neighbors, self.n_jobs = (
-            affinity,
-            metric,
-            neighbors,
-            n_jobs,
-        )
+        super().__init__(affinity, metric, neighbors, n_jobs)
 
     def _clumps(self, graph: Any) -> clumps.Clumping:
         return clumps.find(graph, self.rule, self.min_size, workers=self._workers())
@@ -143,12 +143,7 @@ class Linkage(_Estimator):
         n_jobs: int | None = None,
     ) -> None:
         self.n_clusters, self.method, self.strays = n_clusters, method, strays
-        self.affinity, self.metric, self.neighbors, self.n_jobs = (
-            affinity,
-            metric,
-            neighbors,
-            n_jobs,
-        )
+        super().__init__(affinity, metric, neighbors, n_jobs)
 
     def _neighbors(self) -> int | None:
         # One absent pair would keep two groups apart for good.
@@ -159,7 +154,10 @@ class Linkage(_Estimator):
         self.tree_ = clumps.linkage(graph, self.method, workers=workers)
         if k is None:
             k = max(clumps.estimate_k(graph, workers=workers).k, 1)
-        return self.tree_.cut(k=k, strays=self.strays)
+        try:
+            return self.tree_.cut(k=k, strays=self.strays)
+        except InputError as error:
+            raise InputError(re.sub(r"\bk\b", "n_clusters", str(error))) from None
 
 
 class AntClustering(_Estimator):
@@ -182,12 +180,7 @@ class AntClustering(_Estimator):
     ) -> None:
         self.rule, self.workspace, self.colonies = rule, workspace, colonies
         self.random_state = random_state
-        self.affinity, self.metric, self.neighbors, self.n_jobs = (
-            affinity,
-            metric,
-            neighbors,
-            n_jobs,
-        )
+        super().__init__(affinity, metric, neighbors, n_jobs)
 
     def _clumps(self, graph: Any) -> clumps.Clumping:
         rng = self.random_state

@@ -34,6 +34,7 @@ FORWARDED = {
 INTERNAL = {
     *("RelevanceGraph." + name for name in ("arcs", "pairs", "masses", "names_and_attributes")),
     "Clumping.clump_of_member",
+    "Clumping.span",
 }
 
 

@@ -51,3 +51,10 @@ def test_the_number_of_clusters_can_be_estimated():
 def test_an_unknown_affinity_is_refused():
     with pytest.raises(clumps.InputError, match="affinity must be one of"):
         Clumper(affinity="rbf").fit(POINTS)
+
+
+def test_bad_input_is_an_input_error_in_the_estimators_terms():
+    with pytest.raises(clumps.InputError, match="NaN"):
+        Clumper().fit([[0], [float("nan")]])
+    with pytest.raises(clumps.InputError, match="lower n_clusters"):
+        Linkage(5).fit([[0], [1], [2]])

@@ -16,6 +16,7 @@ from clumps.model.clumping import Clumping
 from clumps.model.errors import InputError, import_extra
 from clumps.model.foreign import from_igraph
 from clumps.model.graph import RelevanceGraph
+from clumps.model.labels import membership_columns
 from clumps.model.nodes import in_order, plain_values
 
 
@@ -55,6 +56,8 @@ class Comparison:
 
     def changes(self, match: Match) -> tuple[list[Hashable], list[Hashable]]:
         """The members that only `a`'s clump has, and those that only `b`'s has."""
+        if not isinstance(match, Match):
+            raise InputError("changes takes one of matches, as in changes(comparison.matches[0])")
         first = frozenset() if match.a is None else self.a[match.a]
         second = frozenset() if match.b is None else self.b[match.b]
         return in_order(first - second), in_order(second - first)
@@ -74,7 +77,7 @@ class Comparison:
     def __repr__(self) -> str:
         matched = len(self.a) + len(self.b) - len(self.matches)
         return (
-            f"<Comparison: {matched:,} matches between {len(self.a):,} and {len(self.b):,} clumps; "
+            f"<Comparison: {matched:,} matched of {len(self.a):,} and {len(self.b):,} clumps; "
             f"F1 {self.f1:.3f}, ARI {self.ari:.3f}, AMI {self.ami:.3f}>"
         )
 
@@ -87,8 +90,9 @@ def compare(a: Any, b: Any) -> Comparison:
 
     Args:
         a, b: each a `Clumping`, a list of sets of nodes, an igraph clustering or cover, a mapping
-            or Series from node to label, or a label for each node in the other's order. In a list
-            of sets, the other result's nodes that are left out count as unassigned.
+            or Series from node to label, a table with the columns `node` and `clump`, or a label
+            for each node in the other's order. In a list of sets, the other result's nodes that
+            are left out count as unassigned.
 
     >>> comparison = compare([{"a", "b", "c"}, {"d", "e"}], [{"a", "b"}, {"c", "d", "e"}])
     >>> comparison.matches[0], comparison.f1
@@ -116,7 +120,7 @@ def _common_rows(a: RelevanceGraph, b: RelevanceGraph) -> tuple[Longs, Longs]:
 def _unrelated(one: Hashable, other: Hashable) -> InputError:
     return InputError(
         f"the two results have no node in common: one has names like {one!r} and the other like "
-        f"{other!r}; name the nodes alike"
+        f"{other!r}; name the nodes alike, or give labels as a plain array in node order"
     )
 
 
@@ -170,6 +174,13 @@ def _if_named(result: Any) -> Any:
     if type(result).__module__.startswith("igraph") and hasattr(result, "subgraphs"):
         graph = from_igraph(result.graph, weight=None)
         return Clumping.from_groups(graph, ([graph.nodes[i] for i in part] for part in result))
+    if columns := membership_columns(result):
+        return Clumping.from_labels(_bare_graph(list(dict.fromkeys(columns[0]))), result)
+    if getattr(result, "ndim", 1) > 1:
+        raise InputError(
+            f"cannot compare an array of shape {result.shape}; give labels in one dimension, "
+            "or a list of sets of nodes"
+        )
     if hasattr(result, "items"):
         return Clumping.from_labels(_bare_graph([node for node, _ in result.items()]), result)
     if isinstance(result, str) or not isinstance(result, Iterable):
@@ -188,7 +199,10 @@ def _on_graph(result: list[Any], graph: RelevanceGraph) -> Clumping:
     if not _is_groups(result):
         return Clumping.from_labels(graph, result)
     groups = [list(plain_values(group)) for group in result]
-    named = set(chain.from_iterable(groups))
+    try:
+        named = set(chain.from_iterable(groups))
+    except TypeError as error:
+        raise InputError(f"a group must hold nodes ({error}); give a flat list of sets") from None
     if unknown := in_order(node for node in named if node not in graph):
         if len(unknown) == len(named) and len(graph):
             raise _unrelated(unknown[0], graph.nodes[0])

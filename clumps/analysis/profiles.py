@@ -21,6 +21,7 @@ from clumps.model.running import progress
 
 _STEPS = 16
 _WARP = 1.6
+_SKETCHED_NEIGHBORS = 15
 # The most that the default thresholds reach below and above the chosen one.
 _REACH_BELOW, _REACH_ABOVE = 16, 64
 
@@ -102,6 +103,8 @@ def profile(
     [1, 2, 0]
     """
     graph = as_graph(graph)
+    if isinstance(rule, Iterable) and not isinstance(rule, str):
+        raise InputError("the second argument is one rule; give several thresholds as thresholds=")
     rule = chosen_rule(graph, rule, workers)
     if thresholds is None:
         rules = [replace(rule, threshold=value) for value in thresholds_around(graph, rule)]
@@ -134,10 +137,14 @@ def clumps_at(graph: RelevanceGraph, rule: Rule, threshold: float, min_size: int
 
 
 def default_clumps(graph: RelevanceGraph) -> Clumping:
-    """Clumps to show a large graph by. Those of all pairs would need every arc in memory."""
-    if not isinstance(graph, DistanceGraph):
-        return find(graph)
-    return Clumping.from_labels(graph, find(graph.nearest(15)).labels)
+    """Clumps to show a large graph by."""
+    found = find(sketch(graph))
+    return found if found.graph is graph else Clumping.from_labels(graph, found.labels)
+
+
+def sketch(graph: RelevanceGraph) -> RelevanceGraph:
+    """A graph to draw from. One of all pairs would need every arc in memory."""
+    return graph.nearest(_SKETCHED_NEIGHBORS) if isinstance(graph, DistanceGraph) else graph
 
 
 def thresholds_around(graph: RelevanceGraph, rule: Rule, steps: int = _STEPS) -> list[float]:

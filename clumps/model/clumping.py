@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -16,12 +17,17 @@ from clumps.model.distances import DistanceGraph, row_origins
 from clumps.model.errors import InputError, import_extra, whole_number
 from clumps.model.foreign import GraphLike, as_graph
 from clumps.model.graph import RelevanceGraph
-from clumps.model.grouping import members_by_label, renumbered
-from clumps.model.nodes import plain_values
-from clumps.model.rule import Rule
+from clumps.model.grouping import members_by_label
+from clumps.model.labels import grouped, membership_columns, numbered
+from clumps.model.rule import Rule, as_rule
+from clumps.model.wording import headline
 
 if TYPE_CHECKING:
     from clumps.model.explanation import Explanation
+
+
+class NoSuchClumpError(InputError, IndexError):
+    """Bad input that also ends a walk over the sequence."""
 
 
 class Clumping(Sequence[frozenset[Hashable]]):
@@ -36,35 +42,50 @@ class Clumping(Sequence[frozenset[Hashable]]):
     """
 
     def __init__(
-        self, graph: RelevanceGraph, offsets: Longs, members: Indices, rule: Rule | None = None
+        self,
+        graph: RelevanceGraph,
+        offsets: Longs,
+        members: Indices,
+        rule: Rule | float | None = None,
     ) -> None:
         """Clump c is the rows `members[offsets[c]:offsets[c + 1]]`, which must be ascending."""
         sizes = np.diff(offsets)
         starts, sizes = offsets[:-1][sizes > 0], sizes[sizes > 0]
         order = np.lexsort((members[starts], -sizes))
         self.graph = graph
-        self.rule = rule
+        self.rule = None if rule is None else as_rule(rule)
         self.sizes: Longs = frozen(sizes[order].astype(np.int64))
         self.offsets: Longs = frozen(offsets_of(self.sizes))
         self.members: Indices = frozen(members[spans(starts[order], self.sizes)].astype(np.int32))
 
     @classmethod
     def from_labels(
-        cls, graph: GraphLike, labels: Iterable[Any] | Mapping[Any, Any], rule: Rule | None = None
+        cls, graph: GraphLike, labels: Any, rule: Rule | float | None = None
     ) -> Clumping:
         """Wrap a label for each node: in node order, or by name in a mapping or a pandas Series.
 
-        A negative number, None or NaN means no clump.
+        A negative number, None or NaN means no clump. A table like that of `to_frame`, with the
+        columns `node` and `clump`, may give a node several.
         """
         graph = as_graph(graph)
-        return Clumping(graph, *members_by_label(*_numbered(graph, labels)), rule)
+        if columns := membership_columns(labels):
+            return cls.from_groups(graph, grouped(*columns), rule)
+        return Clumping(graph, *members_by_label(*numbered(graph, labels)), rule)
 
     @classmethod
     def from_groups(
-        cls, graph: GraphLike, groups: Iterable[Iterable[Hashable]], rule: Rule | None = None
+        cls,
+        graph: GraphLike,
+        groups: Iterable[Iterable[Hashable]],
+        rule: Rule | float | None = None,
     ) -> Clumping:
         """Wrap collections of nodes, which may overlap."""
         graph = as_graph(graph)
+        if hasattr(groups, "items") or not isinstance(groups, Iterable):
+            raise InputError(
+                f"groups must be a list of sets of nodes, not a {type(groups).__name__}; give a "
+                "dict's values(), or use from_labels for a label for each node"
+            )
         parts = [graph.indices(group, "each group") for group in groups]
         offsets = offsets_of(np.array([len(part) for part in parts], np.int64))
         return Clumping(graph, offsets, np.concatenate([np.empty(0, np.int32), *parts]), rule)
@@ -79,7 +100,9 @@ class Clumping(Sequence[frozenset[Hashable]]):
     def __getitem__(self, index: int | slice) -> frozenset[Hashable] | list[frozenset[Hashable]]:
         if isinstance(index, slice):
             return [self[clump] for clump in range(len(self))[index]]
-        return frozenset(self._names(self.members[self._span(index)]))
+        if isinstance(index, Integral) and -len(self) <= index < 0:
+            index += len(self)
+        return frozenset(self._names(self.members[self.span(index)]))
 
     def __iter__(self) -> Iterator[frozenset[Hashable]]:
         return map(self.__getitem__, range(len(self)))
@@ -143,9 +166,23 @@ class Clumping(Sequence[frozenset[Hashable]]):
             return () if self.labels[row] < 0 else (int(self.labels[row]),)
         return tuple(self.clump_of_member[self.members == row].tolist())
 
+    def span(self, clump: object) -> slice:
+        """Where a clump lies in `members`. It refuses -1, which as a label means no clump."""
+        if isinstance(clump, bool) or not isinstance(clump, Integral):
+            raise NoSuchClumpError(
+                f"a clump is referred to by its index, not by a {type(clump).__name__}; "
+                "clumps_of(node) gives the indices of a node's clumps"
+            )
+        index = int(clump)
+        if not 0 <= index < len(self):
+            known = f"they are numbered 0 to {len(self) - 1}" if len(self) else "none was found"
+            raise NoSuchClumpError(f"there is no clump {index}; {known}")
+        return slice(self.offsets[index], self.offsets[index + 1])
+
     def leaders(self, clump: int, count: int | None = None) -> list[Hashable]:
         """A clump's members, strongest first: all of them, or the first `count`."""
-        span = self._span(clump)
+        span = self.span(clump)
+        count = None if count is None else whole_number("count", count, least=0)
         ranking = np.argsort(-self.strengths[span], kind="stable")
         return self._names(self.members[span][ranking[:count]])
 
@@ -173,7 +210,7 @@ class Clumping(Sequence[frozenset[Hashable]]):
         }
         if whole_number("members", members, least=0):
             ranked = self.members[self._ranking()]
-            parts = (ranked[self._span(clump)][:members] for clump in range(len(self)))
+            parts = (ranked[self.span(clump)][:members] for clump in range(len(self)))
             columns["members"] = [", ".join(map(str, self._names(part))) for part in parts]
         return pandas.DataFrame(columns).rename_axis("clump")
 
@@ -242,7 +279,8 @@ class Clumping(Sequence[frozenset[Hashable]]):
                 `{node: relevance}`, a Series or a vector, gives an int. A list of those, a matrix
                 in node order or a frame with nodes as columns gives an array, and
                 `{item: {node: relevance}}` a dict.
-            incoming: the nodes' relevance to the items, in the same shape, if it differs.
+            incoming: the nodes' relevance to the items, in the same shape, if it differs. Items
+                with names (a dict's keys, a frame's index or first column) are matched by name.
 
         >>> import clumps
         >>> found = clumps.find(clumps.from_edges([("a", "b"), ("c", "d")], directed=False), 0.9)
@@ -253,28 +291,41 @@ class Clumping(Sequence[frozenset[Hashable]]):
 
         return assign(self, relevances, incoming)
 
-    def plot(self, ax: Any = None, **options: Any) -> Any:
+    def plot(
+        self,
+        ax: Any = None,
+        *,
+        clumps: Iterable[int] | int | None = None,
+        around: Hashable | None = None,
+        names: bool = True,
+    ) -> Any:
         """Draw the network with its clumps coloured, and return the matplotlib axes.
 
         Past 400 nodes it draws the graph of the largest clumps.
 
         Args:
-            options: `clumps=[0, 3]` draws only those, `around=node` only that node's, and
-                `names=False` leaves out the names.
+            clumps: draw only these, as in `[0, 3]`.
+            around: draw this node's clumps, and mark it. Past 400 nodes, the members nearest to it.
+            names: whether to write the nodes' names.
         """
         from clumps.views.network import plot_network
 
-        return plot_network(self, ax, **options)
+        return plot_network(self, ax, clumps=clumps, around=around, names=names)
 
-    def plot_matrix(self, ax: Any = None, **options: Any) -> Any:
+    def plot_matrix(
+        self,
+        ax: Any = None,
+        *,
+        clumps: Iterable[int] | int | None = None,
+        around: Hashable | None = None,
+    ) -> Any:
         """Draw the relevance matrix in the order of the clumps, and return the matplotlib axes.
 
-        Args:
-            options: `clumps=` and `around=`, as in `plot`.
+        `clumps` and `around` narrow it to some clumps, as in `plot`.
         """
         from clumps.views.matrix import plot_matrix
 
-        return plot_matrix(self, ax, **options)
+        return plot_matrix(self, ax, clumps=clumps, around=around)
 
     def _repr_html_(self) -> str:
         from clumps.views.html import clumping_html
@@ -282,21 +333,17 @@ class Clumping(Sequence[frozenset[Hashable]]):
         return clumping_html(self)
 
     def __repr__(self) -> str:
-        assigned = int(np.count_nonzero(self.memberships))
         rule = f"; {self.rule}" if self.rule else ""
-        return (
-            f"<{type(self).__name__}: {len(self):,} clumps "
-            f"holding {assigned:,} of {len(self.graph):,} nodes{rule}>"
-        )
+        return f"<{type(self).__name__}: {headline(self)}{rule}>"
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Pickling and copying make arrays writeable.
+        for name, value in state.items():
+            setattr(self, name, frozen(value) if isinstance(value, np.ndarray) else value)
 
     def _ranking(self) -> Longs:
         """The entries of `members` by clump, and strongest first."""
         return np.lexsort((-self.strengths, self.clump_of_member))
-
-    def _span(self, clump: int) -> slice:
-        if not -len(self) <= clump < len(self):
-            raise IndexError(f"there is no clump {clump}; there are {len(self)}, numbered from 0")
-        return slice(self.offsets[clump % len(self)], self.offsets[clump % len(self) + 1])
 
     def _names(self, rows: NDArray[Any]) -> list[Hashable]:
         return list(map(self.graph.nodes.__getitem__, rows.tolist()))
@@ -315,28 +362,3 @@ def _measure_all_pairs(graph: DistanceGraph, offsets: Longs, members: Indices) -
         brought[place] += links.sum()
         brought[place + 1 : end] += links
     return Measures(np.add.reduceat(brought, offsets[:-1]) / 2, sizes * (sizes - 1.0), brought)
-
-
-def _numbered(graph: RelevanceGraph, labels: Any) -> tuple[Indices, int]:
-    """Any labels as 0, 1, ... or -1 in node order, and their count."""
-    if hasattr(labels, "items"):
-        by_row = {graph.index(node): label for node, label in labels.items()}
-        labels = [by_row.get(row) for row in range(len(graph))]
-    if not (isinstance(labels, np.ndarray) and labels.dtype.kind == "i" and labels.ndim == 1):
-        labels = list(plain_values(labels))
-        try:
-            number = {label: place for place, label in enumerate(labels) if _is_label(label)}
-        except TypeError:
-            raise InputError("give one label a node; from_groups takes sets of nodes") from None
-        labels = np.array([number.get(label, -1) for label in labels], np.int64)
-    if len(labels) != len(graph):
-        raise InputError(f"{len(labels)} labels were given for {len(graph)} nodes; give one each")
-    if labels.max(initial=0) > 2 * len(labels):
-        labels = np.where(labels < 0, -1, np.unique(labels, return_inverse=True)[1])
-    return renumbered(np.maximum(labels, -1))
-
-
-def _is_label(label: Any) -> bool:
-    if isinstance(label, int | float | np.number):
-        return bool(label >= 0)
-    return label is not None and type(label).__name__ != "NAType"

@@ -11,13 +11,15 @@ import numpy as np
 from clumps.model.arithmetic import admits
 from clumps.model.arrays import Floats, Indices
 from clumps.model.completion import measure_group
-from clumps.model.errors import InputError, import_extra, whole_number
+from clumps.model.errors import InputError, import_extra
 from clumps.model.graph import RelevanceGraph
+from clumps.model.rule import Rule
 
 if TYPE_CHECKING:
     from clumps.model.clumping import Clumping
 
 _ARCS_IN_REPR = 5
+_TESTS = {"member": "it brings", "group": "with it the clumpiness is"}
 
 
 class Link(NamedTuple):
@@ -94,6 +96,12 @@ class _Trial(NamedTuple):
     def together(self) -> float:
         return _ratio(self.within + self.within_gain, self.divisor + self.divisor_gain)
 
+    def tested(self, rule: Rule) -> float:
+        return self.brings if rule.admit == "member" else self.together
+
+    def surplus(self, rule: Rule) -> float:
+        return self.within_gain - rule.threshold * self.divisor_gain
+
 
 def explain(found: Clumping, node: Hashable, clump: int | None) -> Explanation:
     graph, rule = found.graph, found.rule
@@ -106,9 +114,6 @@ def explain(found: Clumping, node: Hashable, clump: int | None) -> Explanation:
     if clump is None:
         nearest = np.bincount(found.clump_of_member, links[found.members]) / found.sizes
         clump = home if home >= 0 else int(nearest.argmax())
-    clump = whole_number("clump", clump, least=0)
-    if clump >= len(found):
-        raise InputError(f"there is no clump {clump}; there are {len(found)}, numbered from 0")
     trial = _trial(found, row, clump, links)
     linked = trial.others[links[trial.others] > 0]
     linked = linked[np.argsort(-links[linked], kind="stable")].tolist()
@@ -118,18 +123,12 @@ def explain(found: Clumping, node: Hashable, clump: int | None) -> Explanation:
     if is_member and admitted is False and linked:
         reason += " It stays because only the clump as a whole must meet the threshold."
     elif not is_member and home >= 0:
-        there = _trial(found, row, home, links)
-        reason += f" It is in clump {home}, where it brings {there.brings:.4g}"
-        reason += f" per {found.per}" if rule else ""
-        if admitted:
-            reason += f" and a surplus (W - threshold x D) of {_surplus(found, there):.4g}"
-            reason += f" against {_surplus(found, trial):.4g} here, and these clumps do not overlap"
-        reason += "."
-    elif not is_member and admitted:
+        reason += _elsewhere(found, home, _trial(found, row, home, links), trial, admitted)
+    if admitted and not is_member and (home < 0 or found.overlapping):
         reason += " The method that made these clumps does not complete them."
     return Explanation(
         node,
-        clump,
+        int(clump),
         bool(is_member),
         admitted,
         rule.threshold if rule else None,
@@ -149,7 +148,7 @@ def _relevances(graph: RelevanceGraph, row: int) -> tuple[Floats, Floats]:
 
 
 def _trial(found: Clumping, row: int, clump: int, links: Floats) -> _Trial:
-    members = found.members[found.offsets[clump] : found.offsets[clump + 1]]
+    members = found.members[found.span(clump)]
     others = members[members != row]
     within, divisor, _ = measure_group(found.graph, others, found.per)
     out, into, unit = found.graph.masses(found.per)
@@ -166,18 +165,29 @@ def _figures(
     rule, start = found.rule, f"It is linked to {linked:,} of {members}"
     if rule is None:
         return f"{start}, with a mean relevance of {trial.brings:.4g} over all of them."
-    figure = trial.brings if rule.admit == "member" else trial.together
+    figure = trial.tested(rule)
     # Enough digits to tell a near miss from the threshold.
     digits = 4 if admitted or f"{figure:.4g}" != f"{rule.threshold:.4g}" else 12
-    test = "brings" if rule.admit == "member" else "with it the clumpiness is"
     return (
-        f"{start}, and {test} {figure:.{digits}g} per {rule.per}, which "
+        f"{start}, and {_TESTS[rule.admit]} {figure:.{digits}g} per {rule.per}, which "
         f"{'meets' if admitted else 'is below'} the threshold of {rule.threshold:.{digits}g}."
     )
 
 
-def _surplus(found: Clumping, trial: _Trial) -> float:
-    return trial.within_gain - (found.rule.threshold if found.rule else 0) * trial.divisor_gain
+def _elsewhere(
+    found: Clumping, home: int, there: _Trial, here: _Trial, admitted: bool | None
+) -> str:
+    """The node's own clump, by the same figure as the one that was asked about."""
+    rule, start = found.rule, f" It is in clump {home}"
+    if rule is None:
+        return f"{start}, where that mean is {there.brings:.4g}."
+    start += f", where {_TESTS[rule.admit]} {there.tested(rule):.4g} per {rule.per}."
+    if not admitted or found.overlapping:
+        return start
+    return (
+        f"{start} Its surplus (W - threshold x D) is {there.surplus(rule):.4g} there against "
+        f"{here.surplus(rule):.4g} here, and these clumps do not overlap."
+    )
 
 
 def _ratio(within: float, divisor: float) -> float:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -13,6 +13,8 @@ from clumps.model.arrays import Flags, Floats, Longs
 from clumps.model.compiled import kernel
 from clumps.model.errors import InputError
 from clumps.model.graph import RelevanceGraph
+from clumps.model.labels import as_frame
+from clumps.model.nodes import plain_values
 
 if TYPE_CHECKING:
     from clumps.model.clumping import Clumping
@@ -23,16 +25,38 @@ _SHAPES = (
 )
 
 
+class _Items(NamedTuple):
+    """A sparse row for each item with a column for each node, and the items' names if given."""
+
+    rows: Any
+    names: list[Any] | None = None
+    is_single: bool = False
+
+
 def assign(found: Clumping, relevances: Any, incoming: Any) -> Any:
     """The clump of each item, in the shape that the items came in."""
-    outgoing, is_single = _as_rows(found.graph, relevances)
-    received = outgoing if incoming is None else _as_rows(found.graph, incoming, relevances)[0]
-    if received.shape != outgoing.shape:
-        raise InputError("incoming must have the same items as relevances; give a row for each")
-    labels = _best_clumps(found, outgoing, received)
-    if is_single:
+    items = _checked_items(found.graph, relevances)
+    back = items if incoming is None else _checked_items(found.graph, incoming)
+    labels = _best_clumps(found, items.rows, _aligned(back, items))
+    if items.is_single:
         return int(labels[0])
     return dict(zip(relevances, labels.tolist(), strict=True)) if _is_nested(relevances) else labels
+
+
+def _aligned(incoming: _Items, items: _Items) -> Any:
+    """The incoming rows in the order of the items. A named item that has none gets zeros."""
+    if incoming.names is None or items.names is None or incoming.names == items.names:
+        if incoming.rows.shape != items.rows.shape:
+            raise InputError("incoming must have the same items as relevances; give a row for each")
+        return incoming.rows
+    places = {name: place for place, name in enumerate(items.names)}
+    if len(places) < len(items.names) or len(set(incoming.names)) < len(incoming.names):
+        raise InputError("incoming is matched by name, and two items have the same; rename one")
+    if unknown := [name for name in incoming.names if name not in places]:
+        raise InputError(f"incoming has an item {unknown[0]!r} that relevances lacks; add it there")
+    entries = incoming.rows.tocoo()
+    rows = np.array([places[name] for name in incoming.names], np.int64)[entries.coords[0]]
+    return sparse.csr_array((entries.data, (rows, entries.coords[1])), shape=items.rows.shape)
 
 
 def _best_clumps(found: Clumping, outgoing: Any, incoming: Any) -> Longs:
@@ -77,21 +101,25 @@ def _is_nested(given: Any) -> bool:
     return isinstance(given, Mapping) and any(hasattr(row, "items") for row in given.values())
 
 
-def _as_rows(graph: RelevanceGraph, given: Any, like: Any = None) -> tuple[Any, bool]:
-    """A sparse row for each item and a column for each node, and whether it was one bare item."""
+def _read_items(graph: RelevanceGraph, given: Any) -> _Items:
+    if _is_nested(given):
+        return _Items(_rows_of_mappings(graph, given.values()), list(given))
+    if frame := as_frame(given):
+        return _items_of_frame(graph, *frame)
+    if hasattr(given, "items") and not sparse.issparse(given):
+        return _Items(_rows_of_mappings(graph, [given]), is_single=True)
+    if isinstance(given, list | tuple) and all(hasattr(row, "items") for row in given):
+        return _Items(_rows_of_mappings(graph, given))
+    given = given if sparse.issparse(given) else np.asarray(given, np.float64)
+    if given.ndim not in (1, 2):
+        raise ValueError("they are neither a vector nor a matrix")
+    rows = sparse.csr_array(given.reshape(1, -1) if given.ndim == 1 else given, dtype=np.float64)
+    return _Items(rows, is_single=given.ndim == 1)
+
+
+def _checked_items(graph: RelevanceGraph, given: Any) -> _Items:
     try:
-        if _is_nested(given):
-            given = [given.get(item, {}) for item in (like if _is_nested(like) else given)]
-        if hasattr(given, "columns"):
-            rows, is_single = _rows_of_frame(graph, given), False
-        elif hasattr(given, "items") and not sparse.issparse(given):
-            rows, is_single = _rows_of_mappings(graph, [given]), True
-        elif isinstance(given, list | tuple) and all(hasattr(row, "items") for row in given):
-            rows, is_single = _rows_of_mappings(graph, given), False
-        else:
-            given = given if sparse.issparse(given) else np.asarray(given, np.float64)
-            is_single = given.ndim == 1
-            rows = sparse.csr_array(given.reshape(1, -1) if is_single else given, dtype=np.float64)
+        rows, names, _ = items = _read_items(graph, given)
     except InputError:
         raise
     except (TypeError, ValueError, AttributeError) as error:
@@ -104,11 +132,12 @@ def _as_rows(graph: RelevanceGraph, given: Any, like: Any = None) -> tuple[Any, 
     if not usable.all():
         entry = int(usable.argmin())
         item = int(np.searchsorted(rows.indptr, entry, side="right")) - 1
+        name = names[item] if names else item
         raise InputError(
-            f"the relevance of new item {item} to {graph.nodes[rows.indices[entry]]!r} is "
+            f"the relevance of new item {name!r} to {graph.nodes[rows.indices[entry]]!r} is "
             f"{rows.data[entry]:g}; give a finite number from 0 up, and 0 for no relation"
         )
-    return rows, is_single
+    return items
 
 
 def _rows_of_mappings(graph: RelevanceGraph, items: Any) -> Any:
@@ -122,11 +151,16 @@ def _rows_of_mappings(graph: RelevanceGraph, items: Any) -> Any:
     return sparse.csr_array((values, ends), shape=(len(items), len(graph)))
 
 
-def _rows_of_frame(graph: RelevanceGraph, frame: Any) -> Any:
-    names = getattr(frame, "column_names", frame.columns)
+def _items_of_frame(graph: RelevanceGraph, frame: Any, names: list[Any]) -> _Items:
+    is_pandas = hasattr(type(frame), "iloc")
+    items = list(frame.index) if is_pandas else None
+    first = list(plain_values(frame[names[0]])) if names and names[0] not in graph else []
+    if first and all(isinstance(value, str) for value in first):
+        items, names = first, names[1:]
+        frame = frame[names] if is_pandas else frame.select(names)
     # The columns of polars and Arrow can only be named by text.
     by_text = {} if all(name in graph for name in names) else {str(n): n for n in graph.nodes}
     columns = np.array([graph.index(n if n in graph else by_text.get(n, n)) for n in names], int)
     entries = sparse.coo_array(np.asarray(frame, np.float64))
     ends = entries.coords[0], columns[entries.coords[1]]
-    return sparse.csr_array((entries.data, ends), shape=(entries.shape[0], len(graph)))
+    return _Items(sparse.csr_array((entries.data, ends), (entries.shape[0], len(graph))), items)

@@ -12,11 +12,12 @@ from scipy.sparse import csr_array
 from clumps.model.arrays import Floats, Indices, Longs
 from clumps.model.clumping import Clumping
 from clumps.model.errors import InputError, whole_number
+from clumps.model.wording import counted, headline
 from clumps.views.canvas import axes_for, literal, set_headings, size_of
 from clumps.views.layout import sunflower, uncovered
 from clumps.views.network import MAX_NODES, Network
 from clumps.views.scene import colour_of, text_width
-from clumps.views.text import counted, headline, tag
+from clumps.views.text import tag
 
 if TYPE_CHECKING:
     from clumps.ants.result import AntClumping, Frame

@@ -9,10 +9,11 @@ from clumps.model.clumping import Clumping
 from clumps.model.compiled import kernel
 from clumps.model.errors import InputError, whole_number
 from clumps.model.tree import Tree
+from clumps.model.wording import counted
 from clumps.views.canvas import axes_for, literal, set_headings, size_of
 from clumps.views.html import tree_headline
 from clumps.views.scene import GREY, LINE, Label, Patch, Scene, Stroke, colour_of
-from clumps.views.text import counted, listed
+from clumps.views.text import levels_of, listed
 
 ROWS = 60
 _ROW_HEIGHT = 11
@@ -83,13 +84,9 @@ class Dendrogram:
     def __init__(
         self, tree: Tree, rows: int = ROWS, k: int | None = None, clumping: Clumping | None = None
     ) -> None:
-        if k is not None:
-            clumping = tree.cut(k=k, strays=True)
-        if clumping is not None and list(clumping.graph.nodes) != list(tree.graph.nodes):
-            raise InputError("these clumps are of other nodes than the tree's; give a cut of it")
+        rows, clumping = whole_number("rows", rows), _colouring(tree, k, clumping)
         self._tree, self.clumping, size = tree, clumping, len(tree.graph)
-        self.unit = "relevance" if tree.distances is None else "distance"
-        self._levels = tree.relevances if tree.distances is None else tree.distances
+        self.unit, self._levels = levels_of(tree)
         self.strokes: list[Stroke] = []
         self.patches: list[Patch] = []
         self.names: list[str] = []
@@ -130,7 +127,9 @@ class Dendrogram:
     def _set_axis(self, merges: Longs) -> None:
         levels = self._levels[merges] if len(merges) else np.ones(1)
         low, high = float(levels.min()), float(levels.max())
-        self.logarithmic = low > 0 and high > _WIDE_RANGE * low
+        # The main merges have the least relevance, and must not be squeezed against the root.
+        is_squeezed = self.unit == "relevance" and high > np.sqrt(_WIDE_RANGE) * np.median(levels)
+        self.logarithmic = low > 0 and bool(high > _WIDE_RANGE * low or is_squeezed)
         if self.logarithmic:
             margin = (high / low) ** 0.05
             low, high = low / margin, high * margin
@@ -208,6 +207,21 @@ class Dendrogram:
             y = height - _ROW_HEIGHT * (row + 1)
             scene.labels.append(Label(reach + 30, y, name, 8, align="left"))
         return scene
+
+
+def _colouring(tree: Tree, k: int | None, clumping: object) -> Clumping | None:
+    if clumping is None:
+        return None if k is None else tree.cut(k=k, strays=True)
+    if k is not None:
+        raise InputError("k and clumping both say what to colour; give one of them")
+    if not isinstance(clumping, Clumping):
+        raise InputError(
+            f"clumping must be a Clumping, not a {type(clumping).__name__}; give a cut of the "
+            "tree, or Clumping.from_labels(tree.graph, labels)"
+        )
+    if list(clumping.graph.nodes) != list(tree.graph.nodes):
+        raise InputError("these clumps are of other nodes than the tree's; give a cut of it")
+    return clumping
 
 
 @kernel

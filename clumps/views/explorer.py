@@ -10,10 +10,11 @@ from clumps.analysis.profiles import chosen_rule, clumps_at, thresholds_around
 from clumps.model.errors import InputError, import_extra
 from clumps.model.foreign import GraphLike, as_graph
 from clumps.model.rule import Rule
+from clumps.model.wording import counted, headline
 from clumps.views import html
 from clumps.views.network import Network
 from clumps.views.svg import figure_html
-from clumps.views.text import counted, headline, number, rule_text, shown
+from clumps.views.text import number, rule_text, shown
 
 _STEPS = 40
 _ROWS = 25

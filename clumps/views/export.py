@@ -33,6 +33,11 @@ def save(
         title: a heading above the one that describes the result.
         options: those of the result's `plot`.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(
+            f"the path must be a file's name, not a {type(path).__name__}, "
+            'as in save(found, "clumps.png")'
+        )
     suffix = PurePath(path).suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(
@@ -47,6 +52,7 @@ def save(
             f"cannot save a {type(result).__name__} as {suffix}; give a graph, a clumping, a tree "
             "or a k estimate, or write a table with to_frame()"
         )
+    _check_options(result, is_page, options)
     if is_page:
         from clumps.views.report import report
 
@@ -61,3 +67,16 @@ def save(
         figure.suptitle(shown(title), x=0.005, ha="left", fontweight="bold", **literal())
     with import_extra("matplotlib", "notebook").rc_context(_SETTINGS), atomic(path) as file:
         figure.savefig(file, format=suffix[1:], dpi=150, metadata=_NO_DATE[suffix])
+
+
+def _check_options(result: Any, is_page: bool, options: dict[str, Any]) -> None:
+    known: tuple[str, ...] = ()
+    if isinstance(result, Tree):
+        known = ("k", "clumping", "rows")
+    elif is_page or isinstance(result, RelevanceGraph | Clumping):
+        known = ("clumps", "around", "names")
+    if unknown := [name for name in options if name not in known]:
+        raise InputError(
+            f"this picture has no option {unknown[0]}; it takes {', '.join(('title', *known))}. "
+            "For another size or resolution, use plot(ax) and matplotlib's savefig"
+        )

@@ -11,8 +11,9 @@ import numpy as np
 from clumps.model.clumping import Clumping
 from clumps.model.errors import InputError
 from clumps.model.graph import RelevanceGraph
+from clumps.model.wording import counted, headline
 from clumps.views.scene import colour_of
-from clumps.views.text import counted, headline, listed, number, rule_text, shown
+from clumps.views.text import levels_of, listed, number, rule_text, shown
 
 if TYPE_CHECKING:
     from clumps.analysis.comparison import Comparison
@@ -110,8 +111,8 @@ def clumping_html(clumping: Clumping) -> str:
         body = clump_table(clumping, clumps)
     else:
         rows = []
-        for clump, start, size in zip(clumps, clumping.offsets, clumping.sizes, strict=False):
-            members = clumping.members[start : start + min(size, _NAMES)].tolist()
+        for clump, size in zip(clumps, clumping.sizes, strict=False):
+            members = clumping.members[clumping.span(clump)][:_NAMES].tolist()
             rows.append((swatch(clump), size, listed((graph.nodes[i] for i in members), size)))
         body = table(("clump", "size", "members"), rows)
     return card(headline(clumping), clumping_remark(clumping), body, len(clumping) - ROWS)
@@ -134,8 +135,7 @@ def tree_headline(tree: Tree) -> str:
 
 def merge_table(tree: Tree) -> str:
     """The last merges, and the number of groups that undoing each would leave."""
-    unit = "relevance" if tree.distances is None else "distance"
-    levels = tree.relevances if tree.distances is None else tree.distances
+    unit, levels = levels_of(tree)
     last = np.arange(len(levels))[: -ROWS - 1 : -1]
     rows = [
         (len(tree.graph) - merge, levels[merge], *sorted(tree.sizes[tree.merges[merge]])[::-1])

@@ -10,10 +10,11 @@ from clumps.model.arrays import Floats, Longs
 from clumps.model.clumping import Clumping
 from clumps.model.distances import DistanceGraph, row_spans, square_rows
 from clumps.model.graph import RelevanceGraph
+from clumps.model.wording import counted, headline
 from clumps.views.canvas import axes_for, literal, set_headings, size_of
 from clumps.views.scene import colour_of
 from clumps.views.selection import chosen
-from clumps.views.text import headline, shown, tag
+from clumps.views.text import part_headline, shown, tag
 
 _MAX_CELLS = 300
 # The least height of a row that has a name, in points.
@@ -34,20 +35,22 @@ def plot_matrix(
     graph = found.graph
     if clumps is around is None and 0 < found.sizes[:1].sum() < len(graph) * _VISIBLE_SHARE:
         clumps = range(min(len(found), _LARGEST))
-    rows, labels = _ordered(found, *chosen(found, clumps, around))
+    indices, members = chosen(found, clumps, around)
+    rows, labels = _ordered(found, indices, members)
     side = float(np.clip(260 + 8 * len(rows), 420, 680))
     ax = axes_for(ax, side + 60, side)
     is_distance = isinstance(graph, DistanceGraph)
     notes = ["Rows are sources and columns targets."] if graph.directed else []
     if len(rows) > _MAX_CELLS:
-        notes.append(f"A cell is the mean over about {len(rows) / _MAX_CELLS:.3g} nodes each way.")
+        most = -(-len(rows) // _MAX_CELLS)
+        notes.append(f"A cell is the mean over up to {most:,} nodes each way.")
     if found.overlapping:
         notes.append("A node in several clumps stands once.")
     if (labels < 0).any():
         notes.append("Unassigned nodes come last.")
     title = headline(found)
     if len(rows) < len(graph):
-        title = f"{len(np.unique(labels)):,} of {len(found):,} clumps, with {len(rows):,} nodes"
+        title = f"{part_headline(found, indices)}, with {counted(len(rows), 'node')}"
     if len(rows):
         _draw_cells(ax, _cells(graph, rows), len(rows), is_distance)
         _mark_clumps(ax, found, rows, labels)

@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import ConvexHull
 from scipy.spatial.distance import cdist
 
-from clumps.analysis.profiles import default_clumps
-from clumps.model.arrays import Flags, Floats, Longs, Rows
+from clumps.analysis.profiles import default_clumps, sketch
+from clumps.model.arrays import Flags, Floats, Indices, Longs, Rows
 from clumps.model.clumping import Clumping
-from clumps.model.distances import DistanceGraph
+from clumps.model.errors import InputError
 from clumps.model.graph import RelevanceGraph, strongest_in_rows
+from clumps.model.wording import counted, headline
 from clumps.views.canvas import axes_for, draw_scene, set_headings, size_of
 from clumps.views.layout import fitted, gathered, packed, separated, stress_layout, uncovered
 from clumps.views.scene import (
@@ -28,12 +30,13 @@ from clumps.views.scene import (
     text_width,
 )
 from clumps.views.selection import chosen
-from clumps.views.text import counted, headline, rule_text, shown
+from clumps.views.text import part_headline, rule_text, shown
 
 # Past these, the parts of a picture on one page cannot be told apart.
 MAX_NODES = 400
 MAX_CLUMPS = 48
 _ARCS_PER_NODE = 3
+_OWN_ARCS = 20
 _FEW_LINES = 260
 _NAME_LENGTH = 26
 _FONT_SIZES = (10, 9, 8, 7, 6.5)
@@ -69,6 +72,8 @@ class Network:
         around: Hashable | None = None,
         names: bool = True,
     ) -> None:
+        if not isinstance(names, bool | np.bool_):
+            raise InputError("names must be True or False; to draw other names, rename the nodes")
         is_part = clumps is not None or around is not None
         if isinstance(result, RelevanceGraph) and (len(result) > MAX_NODES or is_part):
             result = default_clumps(result)
@@ -78,14 +83,15 @@ class Network:
         else:
             found = Clumping.from_groups(result, [])
             self.title = f"{counted(len(result), 'node')}, {counted(result.arc_count, 'arc')}"
-        self._found, self._named = found, names
+        self._found, self._named, self._around = found, names, around
         self._notes = [rule_text(found.rule).capitalize()] if found.rule else []
         self._clumps, self.rows = chosen(found, clumps, around)
         if len(self._clumps) < len(found):
-            self.title = f"{len(self._clumps):,} of {counted(len(found), 'clump')}"
+            self.title = part_headline(found, self._clumps)
         if around is not None:
             self.title += f", around {shown(around, 40)}"
-        self._of_clumps = len(self.rows) > MAX_NODES and len(self._clumps) > 1
+        of_one_node = around is not None and clumps is None
+        self._of_clumps = len(self.rows) > MAX_NODES and len(self._clumps) > 1 and not of_one_node
         if self._of_clumps:
             self._take_clumps()
         else:
@@ -111,38 +117,52 @@ class Network:
     def _take_nodes(self) -> None:
         found, graph = self._found, self._found.graph
         if len(self.rows) > MAX_NODES:
-            if len(self._clumps):
-                self.rows = graph.indices(found.leaders(int(self._clumps[0]), MAX_NODES))
-                self._notes.append(f"Only the {len(self.rows)} strongest members are drawn")
-            else:
-                self.rows = self.rows[:MAX_NODES]
-                self._notes.append(f"Only the first {MAX_NODES} nodes are drawn")
+            self.rows, which = self._few_rows()
+            self._notes.append(f"Only the {which} are drawn")
         part = graph.subgraph(graph.nodes[row] for row in self.rows.tolist())
         self._take_arcs(part.arcs, part.directed, "node")
+        if self._around is not None:
+            own = part.arcs.where(part.arcs.sources() == part.index(self._around))
+            both = self._arcs.to_matrix().maximum(strongest_in_rows(own, _OWN_ARCS).to_matrix())
+            both = Rows.of_matrix(both) if part.directed else _once(both)
+            if len(both.data) > len(self._arcs.data):
+                self._arcs = both
+                self._notes.append(f"The ringed node also has its {_OWN_ARCS} strongest")
         self._weights = part.strengths[0] + part.strengths[1]
         # For each node its clumps, and its best place in one, from 0 for the representative.
         self._held: list[tuple[int, ...]] = [() for _ in self.rows]
         self._ranks = np.full(len(part), float(len(part)))
         for clump in self._clumps.tolist():
-            members = [part.index(node) for node in found.leaders(clump, MAX_NODES)]
+            members = [part.index(node) for node in found.leaders(clump) if node in part]
             self._ranks[members] = np.minimum(self._ranks[members], 1 + np.arange(len(members)))
             if found.representatives[clump] in part:
                 self._ranks[part.index(found.representatives[clump])] = 0
             for node in members:
                 self._held[node] += (clump,)
+        if self._around is not None:
+            self._ranks[part.index(self._around)] = -1
         if any(len(held) > 1 for held in self._held):
             self._notes.append("A node in several clumps has all their colours")
         if len(self._clumps) and not all(self._held):
             self._notes.append("Grey nodes are in no clump")
 
-    def _take_clumps(self) -> None:
+    def _few_rows(self) -> tuple[Indices, str]:
+        """As many of the rows as can be drawn, and what they are."""
         found, graph = self._found, self._found.graph
+        if self._around is not None:
+            row = graph.index(self._around)
+            return _nearest_rows(graph, self.rows, row), f"{MAX_NODES} members nearest to it"
+        if len(self._clumps):
+            leaders = found.leaders(int(self._clumps[0]), MAX_NODES)
+            return graph.indices(leaders), f"{MAX_NODES} strongest members"
+        return self.rows[:MAX_NODES], f"first {MAX_NODES} nodes"
+
+    def _take_clumps(self) -> None:
+        found, graph = self._found, sketch(self._found.graph)
         self._notes.append("Each disc is a clump, with its number, size and strongest members")
         if len(self._clumps) > MAX_CLUMPS:
             self._clumps = self._clumps[:MAX_CLUMPS]
             self._notes.append(f"Only the {MAX_CLUMPS} largest are drawn")
-        if isinstance(graph, DistanceGraph):
-            graph = graph.nearest(15)
         members = found.to_matrix()[:, self._clumps]
         between = RelevanceGraph(members.T @ graph.arcs.to_matrix() @ members)
         self._take_arcs(between.arcs, found.graph.directed, "clump")
@@ -169,7 +189,7 @@ class Network:
             self._notes.append(f"Lines are each {noun}'s {_ARCS_PER_NODE} {which}")
         if not directed:
             arcs = _once(arcs.to_matrix())
-        self._arcs = arcs
+        self._arcs: Rows = arcs
 
     def _draw_nodes(self, scene: Scene) -> None:
         count, room = len(self.rows), scene.width * scene.height
@@ -178,7 +198,7 @@ class Network:
         radii[[len(held) > 1 for held in self._held]] *= 1.4
         full = [shown(self._found.graph.nodes[row]) for row in self.rows.tolist()]
         texts = [shown(name, _NAME_LENGTH) for name in full]
-        widths = np.array([text_width(text, 1) for text in texts]) * (1 + 0.15 * (self._ranks == 0))
+        widths = np.array([text_width(text, 1) for text in texts]) * (1 + 0.15 * (self._ranks <= 0))
         for size in _FONT_SIZES:
             halves = np.column_stack([np.maximum(size * widths / 2, radii), radii + 0.65 * size])
             halves += 1.3
@@ -199,9 +219,12 @@ class Network:
         alone = GREY if len(self._clumps) else LINE
         for (x, y), radius, held, name in zip(places, radii, self._held, full, strict=True):
             scene.dots.append(Dot(x, y, radius, tuple(map(colour_of, held)) or (alone,), name))
+        for node in np.flatnonzero(self._ranks < 0):
+            ring = places[node] + (radii[node] + 2.5) * np.vstack([_CIRCLE, _CIRCLE[:1]])
+            scene.strokes.append(Stroke(ring, INK, 1.6))
         for node in order[named[order]].tolist():
             (x, y), drop = places[node], radii[node] + 0.65 * size
-            scene.labels.append(Label(x, y - drop, texts[node], size, bold=self._ranks[node] == 0))
+            scene.labels.append(Label(x, y - drop, texts[node], size, bold=self._ranks[node] <= 0))
         _drop_covered_labels(scene)
 
     def _inside(self) -> Flags:
@@ -215,6 +238,9 @@ class Network:
         # A hub for each clump holds it together, though the arcs that are drawn may not.
         hub = {clump: count + place for place, clump in enumerate(self._clumps.tolist())}
         spokes = [(node, hub[clump]) for node, held in enumerate(self._held) for clump in held]
+        if len(hub) == 1 and all(self._held):
+            # A clump alone needs none, and it would put every member two steps from every other.
+            hub, spokes = {}, []
         ends = np.vstack([np.column_stack([arcs.sources(), arcs.indices]), *spokes])
         lengths = np.concatenate([lengths, np.ones(len(spokes))])
         points = stress_layout(count + len(hub), ends[:, 0], ends[:, 1], lengths)[:count]
@@ -308,6 +334,15 @@ class Network:
                 head = np.array([tip, end + wing, end - wing])
                 scene.patches.append(Patch(head, colour, opacity + 0.25))
             scene.strokes.append(Stroke(np.array([start, end]), colour, width, opacity))
+
+
+def _nearest_rows(graph: RelevanceGraph, rows: Indices, row: int) -> Indices:
+    """The `MAX_NODES` of some rows that are fewest steps from one of them, most relevant first."""
+    start = int(np.searchsorted(rows, row))
+    pairs = sketch(graph).pairs.to_matrix()[rows][:, rows]
+    steps = dijkstra(pairs, indices=start, unweighted=True)
+    order = np.lexsort((-pairs[[start]].toarray()[0], steps))
+    return np.sort(rows[order[:MAX_NODES]])
 
 
 def _once(matrix: csr_array) -> Rows:

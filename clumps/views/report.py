@@ -13,11 +13,12 @@ import numpy as np
 from clumps.model.clumping import Clumping
 from clumps.model.graph import RelevanceGraph
 from clumps.model.tree import Tree
+from clumps.model.wording import counted, headline
 from clumps.views import html
 from clumps.views.dendrogram import Dendrogram
 from clumps.views.network import Network
 from clumps.views.svg import figure_html
-from clumps.views.text import counted, headline, shown
+from clumps.views.text import shown
 
 # No name holds a line break once it is `shown`, so the page's script can split at this.
 _SEPARATOR = " ·\n"

@@ -1,7 +1,6 @@
 """The part of a result that a picture shows."""
 
 from collections.abc import Hashable, Iterable
-from numbers import Integral
 
 import numpy as np
 
@@ -20,15 +19,10 @@ def chosen(
     if clumps is None and around is None:
         return np.arange(len(clumping)), np.arange(len(clumping.graph), dtype=np.int32)
     wanted = [] if clumps is None else list(clumps) if isinstance(clumps, Iterable) else [clumps]
-    for clump in wanted:
-        if not (isinstance(clump, Integral) and 0 <= clump < len(clumping)):
-            raise InputError(
-                f"there is no clump {clump!r}; give indices below {len(clumping)}, "
-                "or around= for the clumps of a node"
-            )
     if around is not None:
         if not clumping.clumps_of(around):
             raise InputError(f"{around!r} is in no clump; explain({around!r}) says why")
         wanted += clumping.clumps_of(around)
-    indices = np.unique(np.array(wanted, np.int64))
-    return indices, np.unique(clumping.members[np.isin(clumping.clump_of_member, indices)])
+    parts = [clumping.members[clumping.span(clump)] for clump in wanted]
+    rows = np.unique(np.concatenate([np.empty(0, np.int32), *parts]))
+    return np.unique(np.array(wanted, np.int64)), rows

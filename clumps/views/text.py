@@ -1,9 +1,12 @@
 """Names and figures as a reader should see them."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sized
 
+from clumps.model.arrays import Floats
 from clumps.model.clumping import Clumping
 from clumps.model.rule import Rule
+from clumps.model.tree import Tree
+from clumps.model.wording import counted
 
 
 def shown(name: object, most: int | None = None) -> str:
@@ -36,24 +39,23 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def rule_text(rule: Rule) -> str:
     overlap = "overlap allowed" if rule.overlap else "no overlap"
     return f"threshold {number(rule.threshold)} per {rule.per}, {rule.admit} rule, {overlap}"
+
+
+def part_headline(clumping: Clumping, clumps: Sized) -> str:
+    return f"{len(clumps):,} of {counted(len(clumping), 'clump')}"
+
+
+def levels_of(tree: Tree) -> tuple[str, Floats]:
+    """The unit of a tree as its user gave it, and the level of each merge."""
+    return (
+        ("relevance", tree.relevances) if tree.distances is None else ("distance", tree.distances)
+    )
 
 
 def tag(clumping: Clumping, clump: int) -> str:
     """A clump's number and its representative, unless that would be a second bare number."""
     leader = clumping.representatives[clump]
     return f"#{clump}" if isinstance(leader, int) else f"#{clump} {shown(leader, 20)}"
-
-
-def headline(clumping: Clumping) -> str:
-    assigned = int((clumping.memberships > 0).sum())
-    shared = int((clumping.memberships > 1).sum())
-    holding = f"holding {assigned:,} of {counted(len(clumping.graph), 'node')}"
-    overlap = f", {shared:,} in more than one" if shared else ""
-    return f"{counted(len(clumping), 'clump')} {holding}{overlap}"

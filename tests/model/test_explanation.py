@@ -34,7 +34,7 @@ def test_a_node_below_the_threshold():
     graph = clumps.from_edges([("a", "b", 9), ("b", "a", 9), ("c", "b", 2)])
     why = clumps.find(graph, Rule(5, admit="member")).explain("c")
     assert repr(why) == (
-        "'c' is not in clump 0. It is linked to 1 of the 2 members, and brings 0.5 per pair, "
+        "'c' is not in clump 0. It is linked to 1 of the 2 members, and it brings 0.5 per pair, "
         "which is below the threshold of 5.\n  'b': 2 to it, 0 from it"
     )
     assert why.to_frame().to_dict("records") == [{"member": "b", "outgoing": 2, "incoming": 0}]
@@ -56,8 +56,24 @@ def test_without_a_rule_and_by_default():
 
 def test_bad_questions():
     found = clumps.find(nx.barbell_graph(4, 0))
-    for question, message in ((9, 0), "no node 9"), ((0, 2), "no clump 2"), ((0, "a"), "whole"):
+    for question, message in (
+        ((9, 0), "no node 9"),
+        ((0, 2), "no clump 2"),
+        ((0, "a"), "by its index"),
+    ):
         with pytest.raises(InputError, match=message):
             found.explain(*question)
     with pytest.raises(InputError, match="no clumps"):
         clumps.find(nx.path_graph(3), 5).explain(0)
+
+
+def test_both_clumps_are_given_by_the_figure_that_the_rule_tests():
+    graph = clumps.from_edges([("a", "b", 9), ("b", "c", 3), ("c", "d", 1)], directed=False)
+    found = clumps.Clumping.from_groups(graph, [["a", "b", "c"], ["d"]], 4)
+    assert "clump 0, where with it the clumpiness is 4 per pair." in found.explain("c", 1).reason
+
+
+def test_overlapping_clumps_are_not_said_to_be_disjoint():
+    found = clumps.Clumping.from_groups(nx.complete_graph(4), [[0, 1, 2], [2, 3]], 1)
+    reason = found.explain(0, 1).reason
+    assert "does not complete" in reason and "do not overlap" not in reason

@@ -80,3 +80,23 @@ def test_without_a_rule_the_greatest_mean_wins():
 def test_bad_items(found, items, message):
     with pytest.raises(InputError, match=message):
         found.assign(items)
+
+
+def test_incoming_frames_are_matched_by_item(found):
+    outgoing = pd.DataFrame({"a": [1, 0], "b": [1, 0], "c": [0, 1], "d": [0, 1]}, index=["x", "y"])
+    named = outgoing.reset_index()
+    for incoming in (outgoing[::-1], named[::-1], pl.from_pandas(named[::-1])):
+        assert found.assign(outgoing, incoming).tolist() == [0, 1]
+        assert found.assign(outgoing.to_dict("index"), incoming) == {"x": 0, "y": 1}
+    with pytest.raises(InputError, match="item 'z' that relevances lacks"):
+        found.assign({"x": {"a": 1}}, {"z": {"a": 1}})
+    with pytest.raises(InputError, match="two items have the same"):
+        found.assign(outgoing, outgoing.set_axis(["x", "x"]))
+
+
+def test_a_first_column_names_the_items(found):
+    columns = {"id": ["x", "y"], "c": [1, 0], "d": [1, 0]}
+    for make in (pd.DataFrame, pl.DataFrame, pl.LazyFrame, pa.table):
+        assert found.assign(make(columns)).tolist() == [1, -1]
+    with pytest.raises(InputError, match="item 'y' to 'c' is nan"):
+        found.assign(pl.DataFrame({"id": ["x", "y"], "c": [1, None]}))

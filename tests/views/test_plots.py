@@ -173,3 +173,41 @@ def test_a_run_without_frames_or_grid_says_what_to_do():
         run.animate()
     with pytest.raises(clumps.InputError, match="workspace='grid'"):
         run.plot_grid()
+
+
+@pytest.mark.parametrize("groups", [[range(1000)], [range(700), range(500, 1000)]])
+def test_around_a_node_draws_it_with_its_nearest_and_rings_it(groups):
+    picture = Network(clumps.Clumping.from_groups(nx.path_graph(1000), groups), around=600)
+    assert set(range(401, 800)) < set(picture.rows.tolist())
+    scene = picture.scene(*picture.natural_size())
+    (dot,) = (dot for dot in scene.dots if dot.name == "600")
+    assert scene.strokes[-1].points[1:].mean(axis=0) == pytest.approx(dot[:2])
+    assert any(label.text == "600" and label.bold for label in scene.labels)
+
+
+def test_the_main_merges_are_not_squeezed_against_the_root():
+    graph = clumps.from_edges([(0, 1, 50), (1, 2, 2), (2, 3, 1.5), (3, 4, 1)], directed=False)
+    assert clumps.linkage(graph, "single").plot().get_xscale() == "log"
+
+
+def test_mistaken_options_name_the_remedy(awkward, tmp_path):
+    found, tree = clumps.find(awkward), clumps.linkage(awkward)
+    for remedy, mistake in {
+        "True or False": lambda: found.plot(names={}),
+        "from_labels": lambda: tree.plot(clumping=found.labels),
+        "one of them": lambda: tree.plot(k=2, clumping=found),
+        "rows must": lambda: clumps.save(tree, tmp_path / "a.html", rows=0),
+        "no option dpi": lambda: clumps.save(found, tmp_path / "a.png", dpi=300),
+        r"as in save\(": lambda: clumps.save("a.png", found),
+        "thresholds=": lambda: clumps.profile(awkward, [1, 2]),
+        "one of matches": lambda: clumps.compare(found, found).changes(0),
+    }.items():
+        with pytest.raises(clumps.InputError, match=remedy):
+            mistake()
+
+
+def test_a_ringed_node_keeps_more_of_its_arcs():
+    found = clumps.Clumping.from_groups(nx.complete_graph(40), [range(40)])
+    plain, ringed = (Network(found, around=node).scene(600, 400) for node in (None, 39))
+    # Its 20 arcs in place of 3, and the ring.
+    assert len(ringed.strokes) - len(plain.strokes) == 17 + 1
