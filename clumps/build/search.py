@@ -1,6 +1,6 @@
-"""Exact nearest neighbours of dense points, by a k-d tree or by matrix products.
+"""Exact nearest neighbours of dense points, by a k-d tree, by matrix products or by a scan.
 
-Both ways judge a pair by `_distance`, so the choice between them never changes the answer.
+All judge a pair as `_distance` does, so the choice between them never changes the answer.
 """
 
 from typing import NamedTuple
@@ -20,6 +20,8 @@ _LEAF_SIZE = 24
 _PROBES = 32
 # A tree is used if a search meets under this share of the points: a product is so much faster.
 _TREE_SHARE = 1 / 25
+# The same for the norms that no product gives, against a plain scan.
+_SCAN_SHARE, _SCAN_COLUMNS = 1 / 6, 256
 _TILE_ROWS, _TILE_COLUMNS = 512, 2048
 
 
@@ -41,15 +43,25 @@ def search(points: Floats, norm: int, nearest: Nearest, workers: int | None) -> 
     tree = _tree_of(points)
     probes = np.linspace(0, size - 1, min(size, _PROBES), dtype=np.int64)
     met = np.mean([_search_tree(tree, norm, nearest, probe, probe + 1) for probe in probes])
-    if norm == SUM_OF_SQUARES and met > max(_TREE_SHARE * size, 16 * _LEAF_SIZE):
-        del tree
+    if met <= max(size * (_TREE_SHARE if norm == SUM_OF_SQUARES else _SCAN_SHARE), 16 * _LEAF_SIZE):
+        step = 1 + int(SLICE_ARCS / (met * width))
+
+        def find(start: int, stop: int) -> None:
+            _search_tree(tree, norm, nearest, start, stop)
+
+    elif norm == SUM_OF_SQUARES:
         _search_by_products(points, nearest)
         return
-    step = 1 + int(SLICE_ARCS / (met * width))
+    else:
+        axes, step = points.T.copy(), 1 + 16 * SLICE_ARCS // (size * width)
+        nearest.distances.fill(np.inf)
+
+        def find(start: int, stop: int) -> None:
+            _scan(axes, norm, nearest, start, stop, np.empty(_SCAN_COLUMNS))
 
     def search_from(start: int) -> int:
         stop = min(start + step, size)
-        _search_tree(tree, norm, nearest, start, stop)
+        find(start, stop)
         return stop - start
 
     with progress("neighbours", size) as advance:
@@ -195,6 +207,24 @@ def _search_tree(tree: _Tree, norm: int, nearest: Nearest, start: int, stop: int
                 top = cell = home ^ 1
                 home //= 2
     return met
+
+
+@kernel
+def _scan(axes: Floats, norm: int, nearest: Nearest, start: int, stop: int, room: Floats) -> None:
+    """Measure every pair, an axis at a time, which lets the processor take several at once."""
+    size = axes.shape[1]
+    for first in range(0, size, len(room)):
+        totals = room[: size - first]
+        for row in range(start, stop):
+            for place in range(len(totals)):
+                totals[place] = 0.0
+            for axis in range(len(axes)):
+                values, own = axes[axis, first : first + len(totals)], axes[axis, row]
+                for place in range(len(totals)):
+                    totals[place] = accumulated(totals[place], values[place] - own, norm)
+            for place in range(len(totals)):
+                if totals[place] <= nearest.distances[row, -1]:
+                    offer(nearest, row, first + place, totals[place])
 
 
 def _search_by_products(points: Floats, nearest: Nearest) -> None:

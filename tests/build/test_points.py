@@ -112,6 +112,12 @@ def test_search_is_exact_in_any_units(width, scale, shift):
     assert_graph(from_points(points * scale + shift), expected(square(points), 15))
 
 
+@pytest.mark.parametrize("metric", ["cityblock", "chebyshev"])
+def test_the_scan_of_many_dimensions_is_exact(metric):
+    points = np.random.default_rng(0).integers(0, 9, (700, 30))
+    assert_graph(from_points(points, metric=metric), expected(square(points, metric), 15))
+
+
 @pytest.mark.parametrize("metric", ["euclidean", "canberra"])
 def test_threads_change_nothing(metric, small_tiles):
     points = np.random.default_rng(0).integers(1, 6, (300, 3))
