@@ -65,6 +65,8 @@ def plot_network(
 class Network:
     """What a picture of the network will show, ready to be laid out on a canvas of any size."""
 
+    _arcs: Rows
+
     def __init__(
         self,
         result: RelevanceGraph | Clumping,
@@ -189,7 +191,7 @@ class Network:
             self._notes.append(f"Lines are each {noun}'s {_ARCS_PER_NODE} {which}")
         if not directed:
             arcs = _once(arcs.to_matrix())
-        self._arcs: Rows = arcs
+        self._arcs = arcs
 
     def _draw_nodes(self, scene: Scene) -> None:
         count, room = len(self.rows), scene.width * scene.height
