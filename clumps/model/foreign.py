@@ -25,7 +25,8 @@ def as_graph(graph: GraphLike) -> RelevanceGraph:
         return from_igraph(graph)
     raise InputError(
         f"expected a RelevanceGraph or a networkx or igraph graph, not {type(graph).__name__}; "
-        "make one with read, from_adjacency, from_edges, from_baskets or from_points"
+        "make one with read, from_adjacency, from_edges, from_baskets, "
+        "from_dissimilarity or from_points"
     )
 
 
