@@ -19,13 +19,13 @@ from clumps.build.cooccurrence import (
     totals_of,
 )
 from clumps.build.numbering import BadLabel, numbered, with_nodes
+from clumps.build.roles import place_of
 from clumps.build.tables import (
     Column,
     as_floats,
     check_lengths,
     column_named,
     is_dask_frame,
-    listed,
     named_columns,
     value_at,
 )
@@ -35,9 +35,8 @@ from clumps.model.gate import check_size
 from clumps.model.graph import RelevanceGraph
 from clumps.model.nodes import checked_nodes, plain_values
 from clumps.model.running import worker_count
+from clumps.model.wording import listed
 
-BASKET_NAMES = ("basket", "transaction", "order", "invoice", "invoiceno", "receipt", "session")
-ITEM_NAMES = ("item", "product", "sku", "stockcode", "article")
 _SHAPES = "give lists of items, a table with a row for each item of a basket, or a sparse matrix"
 
 Names = Iterable[Hashable] | None
@@ -113,7 +112,7 @@ def _incidence(baskets: Any, basket: Any, item: Any, nodes: Names) -> Items:
             return _of_matrix(baskets, nodes)
         _check_not_counts(baskets)
         return _of_lists(baskets, nodes)
-    if not named and column_named("item", None, list(columns), ITEM_NAMES) is None:
+    if not named and place_of("item", list(columns)) is None:
         if isinstance(baskets, Mapping):
             _check_not_columns(columns)
             return _of_lists(baskets, nodes)
@@ -133,10 +132,11 @@ def _incidence(baskets: Any, basket: Any, item: Any, nodes: Names) -> Items:
 
 
 def _long_columns(names: list[Any], basket: Any, item: Any) -> list[Any]:
-    chosen = [
-        column_named("basket", basket, names, BASKET_NAMES),
-        column_named("item", item, names, ITEM_NAMES),
-    ]
+    chosen = []
+    for role, given in (("basket", basket), ("item", item)):
+        if given is None and (place := place_of(role, names)) is not None:
+            given = names[place]
+        chosen.append(None if given is None else column_named(role, given, names))
     if len(names) == 2:
         spare = (name for name in names if name not in set(chosen))
         chosen = [next(spare) if name is None else name for name in chosen]

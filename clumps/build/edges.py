@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from clumps.build.numbering import numbered, with_nodes
+from clumps.build.roles import BOOKKEEPING, key_of, named_ends
 from clumps.build.tables import (
     Column,
     as_floats,
@@ -14,7 +15,6 @@ from clumps.build.tables import (
     column_named,
     holds_numbers,
     is_dask_frame,
-    listed,
     named_columns,
     value_at,
 )
@@ -25,12 +25,8 @@ from clumps.model.gate import check_size
 from clumps.model.graph import RelevanceGraph
 from clumps.model.running import worker_count
 from clumps.model.weights import AUTO, resolve_weight
+from clumps.model.wording import listed
 
-SOURCE_NAMES = ("source", "from", "src", "origin", "sender", "citing", "fromnode", "sourcenode")
-TARGET_NAMES = (
-    *("target", "to", "dst", "dest", "destination", "receiver", "recipient", "cited"),
-    *("tonode", "targetnode"),
-)
 _SHAPES = "give a table, or tuples (source, target) or (source, target, weight)"
 
 
@@ -117,20 +113,21 @@ def _chosen(columns: Mapping[Any, Column], source: Any, target: Any, weight: Any
             f"source=, target= and weight= each name one of the columns {listed(names)}"
         )
     if weight not in (None, AUTO) and (isinstance(weight, int) or weight in names):
-        weight = column_named("weight", weight, names, ())
-    free = [name for name in names if name not in (source, target, weight)]
+        weight = column_named("weight", weight, names)
+    given = [
+        None if name is None else column_named(role, name, names)
+        for role, name in (("source", source), ("target", target))
+    ]
+    free = [name for name in names if name not in (*given, weight)]
     ends = [
-        column_named(role, given, free if given is None else names, usual)
-        for role, given, usual in (
-            ("source", source, SOURCE_NAMES),
-            ("target", target, TARGET_NAMES),
-        )
+        free[place] if name is None and place is not None else name
+        for name, place in zip(given, named_ends(free), strict=True)
     ]
     if ends[0] is not None and ends[0] == ends[1]:
         raise InputError(f"source= and target= are both {ends[0]!r}; name two different columns")
     rest = [name for name in names if name not in ends]
     if None in ends:
-        ends = _ends_by_place(ends, rest, weight, columns)
+        ends = _ends_by_place(ends, rest, weight, columns, guessed=ends != given)
         rest = [name for name in names if name not in ends]
     if weight == AUTO and names == [0, 1, 2]:
         return [*ends, rest[0]]
@@ -139,7 +136,7 @@ def _chosen(columns: Mapping[Any, Column], source: Any, target: Any, weight: Any
 
 
 def _ends_by_place(
-    ends: list[Any], rest: list[Any], weight: Any, columns: Mapping[Any, Column]
+    ends: list[Any], rest: list[Any], weight: Any, columns: Mapping[Any, Column], guessed: bool
 ) -> list[Any]:
     """Fill in the ends that have no usual name with the first columns that are not the weight."""
     if len(rest) > ends.count(None):
@@ -149,7 +146,14 @@ def _ends_by_place(
     ends = [next(spare) if end is None else end for end in ends]
     # A row number or a year in front would otherwise be taken for the source.
     unlike = holds_numbers(columns[ends[0]]) != holds_numbers(columns[ends[1]])
-    if unlike and isinstance(ends[0], str) and next(spare, None) is not None:
+    # In `payer, payee, source`, the source is that of the data.
+    front = [
+        name
+        for name in columns
+        if name in ends or (name in rest and key_of(name) not in BOOKKEEPING)
+    ]
+    apart = guessed and set(ends) != set(front[:2])
+    if (unlike or apart) and isinstance(ends[0], str) and next(spare, None) is not None:
         raise InputError(
             f"cannot tell which of {listed(list(columns))} are the two ends; "
             "name them with source= and target="

@@ -1,8 +1,7 @@
 """Tables of any library as named columns, and columns as numbers. Imports none of the libraries."""
 
-import re
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from clumps.model.errors import InputError
 from clumps.model.nodes import plain_values
+from clumps.model.wording import listed
 
 # A list, a numpy or Arrow array, or a pandas or polars series.
 Column = Any
@@ -65,11 +65,8 @@ def check_lengths(columns: Mapping[Any, Column], remedy: str) -> None:
         raise InputError(f"the columns differ in length ({lengths}); {remedy}")
 
 
-def column_named(role: str, given: Any, names: Sequence[Any], usual: Collection[str]) -> Any:
-    """The column that the caller gave for a role; else the first of its `usual` names, or None."""
-    if given is None:
-        plain = {re.sub(r"[\W_]|id$", "", str(name).casefold()): name for name in reversed(names)}
-        return next((plain[name] for name in usual if name in plain), None)
+def column_named(role: str, given: Any, names: Sequence[Any]) -> Any:
+    """The column that the caller gave for a role, by its name or its place."""
     if given in names:
         return given
     for name in names:
@@ -78,10 +75,6 @@ def column_named(role: str, given: Any, names: Sequence[Any], usual: Collection[
     if isinstance(given, Integral) and 0 <= int(given) < len(names):
         return names[int(given)]
     raise InputError(f"there is no column {given!r}; give {role}= one of {listed(names)}")
-
-
-def listed(names: Sequence[Any]) -> str:
-    return ", ".join(map(repr, names[:12])) + (", ..." if len(names) > 12 else "")
 
 
 def plain_column(column: Column) -> Column:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from clumps.cli.messages import BAD_INPUT, complain, counted, printable, remark
+from clumps.cli.messages import BAD_INPUT, complain, printable, remark
 from clumps.cli.options import GraphCommand
 from clumps.cli.reading import Options, Source, read, read_keywords
 from clumps.cli.summaries import figure
@@ -22,6 +22,7 @@ from clumps.cli.writing import (
     is_view,
 )
 from clumps.model.errors import InputError
+from clumps.model.wording import counted
 
 if TYPE_CHECKING:
     from clumps import RelevanceGraph

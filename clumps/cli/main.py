@@ -73,7 +73,10 @@ def run(arguments: Sequence[str]) -> int:
         return ending.exit_code
     except click.UsageError as error:
         name = error.ctx.command_path if error.ctx else "clumps"
-        complain(f"{' '.join(error.format_message().split())} See '{name} --help'.")
+        problem = " ".join(error.format_message().split())
+        if problem.startswith("Got unexpected extra"):
+            problem += ": give one input, and name an output with -o."
+        complain(f"{problem} See '{name} --help'.")
         return BAD_INPUT
     except (InputError, ImportError) as error:
         complain(str(error))

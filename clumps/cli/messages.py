@@ -89,10 +89,6 @@ def on_terminal() -> bool:
     return sys.stdout.isatty()
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 @contextmanager
 def library_remarks() -> Iterator[None]:
     """Show the library's notices and warnings as lines on standard error."""

@@ -15,6 +15,7 @@ from clumps.cli.messages import on_terminal, printable, remark
 from clumps.cli.options import COUNT, Number, Whole, choice, method, rule_options
 from clumps.cli.reading import Options, read
 from clumps.cli.writing import Output, checked_outputs
+from clumps.model.wording import headline
 
 if TYPE_CHECKING:
     from clumps import Rule
@@ -42,7 +43,7 @@ def find(file: str, overlap: bool | None, min_size: int, **options: Any) -> None
     chosen = rule is None
     rule = rule or _chosen_rule(source.graph, options, bool(overlap))
     found = clumps.find(source.graph, rule, min_size, workers=options["workers"])
-    facts = [*source.lines(), summaries.rule_line(rule, chosen), summaries.coverage_line(found)]
+    facts = [*source.lines(), summaries.rule_line(rule, chosen), headline(found)]
     if not (found or chosen) and source.graph.arc_count:
         facts.append("lower --threshold, or leave it out to have it chosen")
     results = {"clumping": found, "view": found}
@@ -82,7 +83,7 @@ def tree(file: str, method: str, min_size: int | None, **options: Any) -> None:
     table, colors = partial(summaries.merge_table, merged), {}
     if cut:
         found = merged.cut(**cut, min_size=min_size or 1, strays=True)
-        facts.append(summaries.coverage_line(found))
+        facts.append(headline(found))
         results, colors = {"clumping": found, **results}, {"clumping": found}
         table = partial(summaries.clump_table, found)
     _deliver(results, facts, table, outputs, options, **colors)
@@ -104,7 +105,7 @@ def k(file: str, method: str, **options: Any) -> None:
     source = read(file, options)
     estimate = clumps.estimate_k(source.graph, method, workers=options["workers"])
     found = estimate.clumping
-    facts = [*source.lines(), *summaries.estimate_lines(estimate), summaries.coverage_line(found)]
+    facts = [*source.lines(), *summaries.estimate_lines(estimate), headline(found)]
     results = {"number": estimate.k, "clumping": found, "view": estimate}
     _deliver(results, facts, partial(summaries.clump_table, found), outputs, options)
 
@@ -145,7 +146,7 @@ def ants(file: str, sorting: bool, complexity_seeking: bool, seed: int, **option
         line = summaries.rule_line(found.rule, options["threshold"] is None)
         facts.append(line.removesuffix(" --no-overlap"))
     facts.append(f"{found.stopped} after {found.steps:,} steps and {found.lookups:,} look-ups")
-    facts.append(summaries.coverage_line(found))
+    facts.append(headline(found))
     results = {"clumping": found, "view": found}
     _deliver(results, facts, partial(summaries.clump_table, found), outputs, options)
 

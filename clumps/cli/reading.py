@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 import clumps
-from clumps.cli.messages import counted, with_options
+from clumps.cli.messages import with_options
 from clumps.cli.options import BUILDING, READING, TRANSFORMS, WORKERS
+from clumps.model.wording import counted
 
 if TYPE_CHECKING:
     from clumps import RelevanceGraph

@@ -6,7 +6,8 @@ import shutil
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from clumps.cli.messages import counted, printable
+from clumps.cli.messages import printable
+from clumps.model.wording import counted
 
 if TYPE_CHECKING:
     from clumps import Clumping, KEstimate, Rule, Tree
@@ -22,13 +23,6 @@ def rule_line(rule: Rule, chosen: bool) -> str:
     options = f"--threshold {rule.threshold:.12g} --per {rule.per} --admit {rule.admit}"
     overlap = "--overlap" if rule.overlap else "--no-overlap"
     return f"rule{', chosen from the data' if chosen else ''}: {options} {overlap}"
-
-
-def coverage_line(found: Clumping) -> str:
-    size = len(found.graph)
-    held = size - int((found.labels < 0).sum())
-    line = f"{counted(len(found), 'clump')} holding {held:,} of {counted(size, 'node')}"
-    return f"{line}, some in more than one" if found.overlapping else line
 
 
 def clump_table(found: Clumping, top: int) -> list[str]:

@@ -5,17 +5,16 @@ from collections.abc import Iterable
 from itertools import chain, compress, pairwise
 from typing import Any
 
-from clumps.build.baskets import BASKET_NAMES, ITEM_NAMES
-from clumps.formats.headers import BOOKKEEPING, column_place, key_of, listed
+from clumps.build.roles import BOOKKEEPING, key_of, place_of
+from clumps.formats.headers import column_place
 from clumps.formats.kinds import Data, built
-from clumps.formats.names import spellings, tidy, unguarded
+from clumps.formats.names import cell_name, spellings, tidy, unguarded
 from clumps.formats.numbers import MISSING, is_count
-from clumps.formats.request import Request, at_line, shown
+from clumps.formats.request import Request, at_line
 from clumps.formats.tables import TITLE_ROWS, Table
 from clumps.model.graph import RelevanceGraph
+from clumps.model.wording import listed, shown
 
-_BASKET = re.compile(rf"({'|'.join(BASKET_NAMES)}|tid|bill|cart)s?(id|no|nr|number)?")
-_ITEM = re.compile(rf"({'|'.join(ITEM_NAMES)})s?(id|no|nr|number|name|code|description)?")
 _SLOT = re.compile(r"(item|product|v|column)[0-9]+")
 _PRESENT = frozenset(("1", "1.0", "true", "t", "yes", "y", "x"))
 _ABSENT = frozenset(("0", "0.0", "false", "f", "no", "n", "?", *MISSING))
@@ -32,7 +31,7 @@ def read(request: Request) -> RelevanceGraph:
         if sum(map(bool, map(_SLOT.fullmatch, keys))) > 1 and table.is_alone(top):
             if not _are_flags(table, top):
                 return built(request, _slots(table, top))
-        elif _named(keys, _BASKET) is not None and _named(keys, _ITEM) is not None:
+        elif place_of("basket", keys) is not None and place_of("item", keys) is not None:
             return built(request, _long(table, top, None, None))
         if _are_flags(table, top):
             return built(request, _flags(table, top))
@@ -43,10 +42,6 @@ def _of_cells(rows: Iterable[list[str]]) -> Data:
     rows = list(rows)
     name = {text: unguarded(name) for text, name in spellings(chain.from_iterable(rows)).items()}
     return Data([[name[cell] for cell in cells if cell] for cells in rows])
-
-
-def _named(keys: list[str], pattern: re.Pattern[str]) -> int | None:
-    return next((place for place, key in enumerate(keys) if pattern.fullmatch(key)), None)
 
 
 def _lines(table: Table) -> Data:
@@ -82,7 +77,7 @@ def _asked_top(table: Table, asked: tuple[Any, Any]) -> int | None:
     words = {key_of(name) for name in asked if isinstance(name, str) and not is_count(name)}
     for top, row in enumerate(table.head[:TITLE_ROWS]):
         keys = list(map(key_of, row.cells))
-        usual = _named(keys, _BASKET) is not None or _named(keys, _ITEM) is not None
+        usual = place_of("basket", keys) is not None or place_of("item", keys) is not None
         if len(keys) > 1 and (words <= set(keys) if words else usual):
             return None if table.request.header is False else top
     return 0 if table.head and (words or table.request.header) else None
@@ -94,11 +89,13 @@ def _long(table: Table, top: int | None, basket: Any, item: Any) -> Data:
     header = None if top is None else table.head[0].cells
     names = header or [f"column {place + 1}" for place in range(table.width)]
     keys = list(map(key_of, names))
-    at = _named(keys, _BASKET) if basket is None else column_place(basket, names, "basket")
-    of = _named(keys, _ITEM) if item is None else column_place(item, names, "item")
+    at = place_of("basket", keys) if basket is None else column_place(basket, names, "basket")
+    of = place_of("item", keys) if item is None else column_place(item, names, "item")
     at = int(of == 0) if at is None else at
     table.describe("baskets, by their ids,", header is not None)
     table.request.notes.append(f"baskets from {names[at]!r}")
+    if of is not None:
+        table.request.notes.append(f"items from {names[of]!r}")
     # Under a name such as `items`, one cell lists the whole basket.
     packed = of is not None and keys[of] in ("items", "products")
     baskets: dict[str, list[str]] = {}
@@ -127,7 +124,7 @@ def _slots(table: Table, top: int) -> Data:
 
 def _id_columns(header: list[str]) -> int:
     key = key_of(header[0])
-    return int(key in BOOKKEEPING or bool(_BASKET.fullmatch(key)))
+    return int(key in BOOKKEEPING or place_of("basket", [key]) == 0)
 
 
 def _are_flags(table: Table, top: int) -> bool:
@@ -145,7 +142,7 @@ def _flags(table: Table, top: int) -> Data:
     table.describe("baskets, a column for each item,", True)
     header = table.head[0].cells
     skip = _id_columns(header)
-    items = [unguarded(tidy(name)) for name in header[skip:]]
+    items = [cell_name(name) for name in header[skip:]]
     baskets = []
     for row in table.rows(1):
         words = [cell.lower() for cell in row.padded(len(header))[skip:]]

@@ -88,7 +88,14 @@ _FOREIGN = {
     **dict.fromkeys((".tar", ".tgz", ".7z", ".rar"), "unpack it first"),
     **dict.fromkeys((".pkl", ".pickle", ".gpickle", ".rds", ".rdata"), "save the graph as GraphML"),
     **dict.fromkeys(
-        (".adjlist", ".lgl", ".gdf", ".dl", ".vna", ".tlp", ".xgmml", ".gephi", ".cys", ".graph"),
+        (".feather", ".arrow", ".ipc", ".jsonl", ".ndjson", ".h5", ".h5ad", ".mat", ".dta", ".sav"),
+        "save the table as Parquet or CSV",
+    ),
+    **dict.fromkeys(
+        (
+            *(".adjlist", ".lgl", ".gdf", ".dl", ".vna", ".tlp", ".xgmml", ".gephi", ".cys"),
+            *(".graph", ".tgf", ".dimacs", ".leda", ".gw", ".g6", ".s6", ".gt", ".cx", ".cx2"),
+        ),
         "export it as GraphML, or give format= if it is in another format",
     ),
 }

@@ -3,61 +3,35 @@
 import ast
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
 
+from clumps.build.roles import key_of
 from clumps.formats.assembly import (
-    EDGE_TYPES,
-    TRUTHS,
     Draft,
     graph_of_arcs,
     numbered,
-    wanted_weight,
 )
+from clumps.formats.edge_columns import KONECT, TYPE_CELLS, Layout, layout_of
 from clumps.formats.headers import (
-    BOOKKEEPING,
-    are_numbered,
-    column_place,
     has_edge_header,
-    head_column,
-    holds_numbers,
-    key_of,
-    listed,
-    named_ends,
 )
-from clumps.formats.matrices import matrix_shape, read_matrix
+from clumps.formats.matrices import read_matrix
+from clumps.formats.matrix_shapes import matrix_shape
 from clumps.formats.names import unguarded
-from clumps.formats.numbers import as_numbers, is_count, is_number, not_a_weight
-from clumps.formats.request import Request, at_line, shown
+from clumps.formats.numbers import as_numbers, is_number, not_a_weight
+from clumps.formats.request import Request, at_line
 from clumps.formats.tables import Table
 from clumps.model.arrays import Flags, Floats, Indices
 from clumps.model.errors import InputError
 from clumps.model.graph import RelevanceGraph
-from clumps.model.weights import AUTO, resolve_weight
+from clumps.model.weights import AUTO
+from clumps.model.wording import listed, shown
 
-# From this size on, pyarrow's speed repays its import.
-LARGE_BYTES = 400_000
-MAX_COLUMNS = 5_000
-# What a column `type` or `directed` may hold, and whether each means both ways.
-TYPE_CELLS = EDGE_TYPES | {word: not directed for word, directed in TRUTHS.items()}
+_WHOLE_NUMBERS = re.compile(r"(?:(?:(?:0|[1-9][0-9]{0,17})(?:\.0)?|[1-9]e\+[01][0-9]) )*+")
 _DIRECTION = re.compile(r"[#%\s]*(undirected|directed|sym|asym|bip)\b", re.IGNORECASE)
-_KONECT = re.compile(r"%\s*(sym|asym|bip)\s")
-# Seconds or milliseconds since 1970, from 1990 to 2040.
-_TIMES = (range(631_000_000, 2_209_000_000), range(631_000_000_000, 2_209_000_000_000))
-
-
-class Layout(NamedTuple):
-    """Where things are in an edge list. `header` is the top row, if that is one."""
-
-    header: list[str] | None
-    width: int
-    source: int
-    target: int
-    weight: int | None
-    edge_type: int | None = None
-    # In Cytoscape's edge table, both ends are in one cell, `a (pp) b`, and this column holds `pp`.
-    interaction: int | None = None
 
 
 class Edges(NamedTuple):
@@ -70,7 +44,7 @@ class Edges(NamedTuple):
 
 def read_table(request: Request) -> RelevanceGraph:
     """An edge list or an adjacency table, whichever the text is."""
-    table = Table(request, " " if _KONECT.match(request.data[:80].decode("latin-1")) else None)
+    table = Table(request, " " if KONECT.match(request.data[:80].decode("latin-1")) else None)
     chosen = request.source is not None or request.target is not None
     if not chosen and _stated(table) is None and (shape := matrix_shape(table)):
         return read_matrix(table, shape)
@@ -80,7 +54,7 @@ def read_table(request: Request) -> RelevanceGraph:
     if header and not table.hashtags:
         table.hashtags = True
         table.restart(table.head[0].line)
-    return _read(table, _layout(table, header), _stated(table))
+    return _read(table, layout_of(table, header), _stated(table))
 
 
 def read_abc(request: Request) -> RelevanceGraph:
@@ -90,7 +64,7 @@ def read_abc(request: Request) -> RelevanceGraph:
     stated = _stated(table)
     if stated is None and request.directed is None:
         stated = True
-    return _read(table, _layout(table, has_edge_header(table)), stated)
+    return _read(table, layout_of(table, has_edge_header(table)), stated)
 
 
 def read_blast(request: Request) -> RelevanceGraph:
@@ -110,7 +84,7 @@ def read_blast(request: Request) -> RelevanceGraph:
                 "name its column with weight="
             )
         request.weight = keys.index("bitscore") if "bitscore" in keys else 11
-    return _read(table, _layout(table, header), False)
+    return _read(table, layout_of(table, header), False)
 
 
 def _stated(table: Table) -> bool | None:
@@ -121,182 +95,54 @@ def _stated(table: Table) -> bool | None:
     return None
 
 
-def _layout(table: Table, has_header: bool) -> Layout:
-    request = table.request
-    header = table.head[0].cells if has_header else None
-    names = _with_row_names(table, header) if header else _names_in_comment(table)
-    width = len(names) if names else max(table.width, 2)
-    if width > MAX_COLUMNS:
-        raise InputError(
-            f"an edge list has at most {MAX_COLUMNS:,} columns, and this table has {width:,}; "
-            "give format='adjacency' or kind='points' if it is one of those"
-        )
-    named = bool(names)
-    # Under pandas' 0, 1, 2 or R's V1, V2, V3 the columns are as good as unnamed.
-    serial = bool(names) and are_numbered([name for name in names or () if name])
-    names = names or [f"column {place + 1}" for place in range(width)]
-    columns = [head_column(table, place, has_header) for place in range(width)]
-    joined = _joined_ends(request, names, columns)
-    source, target = (joined[0], joined[0]) if joined else _ends(request, names, columns, named)
-    rest = [place for place in range(width) if place not in (source, target) and names[place]]
-    edge_type = next((i for i in rest if _states_direction(names[i], columns[i])), None)
-    rest = [place for place in rest if place != edge_type]
-    weight = None
-    if request.weight not in (AUTO, None):
-        weight = column_place(request.weight, names, "weight")
-    elif request.weight == AUTO and named and not serial:
-        rest = [place for place in rest if key_of(names[place]) not in BOOKKEEPING]
-        numeric = [names[place] for place in rest if holds_numbers(columns[place])]
-        try:
-            name = resolve_weight(
-                wanted_weight(request, numeric), [names[i] for i in rest], numeric
-            )
-        except InputError as error:
-            hint = "" if any(named_ends(names)) else _other_kind([columns[i] for i in rest])
-            raise InputError(f"{error}{hint}") from None
-        if names.count(name) > 1:
-            raise InputError(f"two columns are named {name!r}; give the number of one as weight=")
-        weight = None if name is None else names.index(name)
-    elif request.weight == AUTO and rest:
-        weight = _unnamed_weight(table, rest, columns)
-    table.describe("edge list", has_header)
-    if named:
-        request.notes.append(f"from {names[source]!r} to {names[target]!r}")
-    request.notes.append("unweighted" if weight is None else f"weights from {names[weight]!r}")
-    return Layout(header, width, source, target, weight, edge_type, joined and joined[1])
-
-
-def _states_direction(name: str, cells: list[str]) -> bool:
-    words = {"type": EDGE_TYPES, "directed": TYPE_CELLS}.get(key_of(name), {})
-    return not words.keys().isdisjoint(map(str.lower, cells))
-
-
-def _with_row_names(table: Table, header: list[str]) -> list[str]:
-    """A name for every column. R's write.table gives none to its row names."""
-    body = table.head[1:]
-    if body and all(len(row.cells) == len(header) + 1 for row in body):
-        firsts = [row.cells[0] for row in body]
-        quoted = table.sample[-1].startswith('"') and all(map(is_count, firsts))
-        if quoted or (len(body) > 1 and are_numbered(firsts)):
-            return ["", *header]
-    return header
-
-
-def _names_in_comment(table: Table) -> list[str] | None:
-    """The names of the columns, where the last comment above the rows gives them."""
-    line = table.comments[-1].lstrip("#% ") if table.comments else ""
-    for names in (line.split(table.separator), line.split()):
-        if len(names) == table.width and None not in named_ends(names):
-            return [name.strip() for name in names]
-    return None
-
-
-def _joined_ends(
-    request: Request, names: list[str], columns: list[list[str]]
-) -> tuple[int, int] | None:
-    """The places of the name and the interaction, if this is Cytoscape's edge table."""
-    if request.source is not None or not {"name", "interaction"} <= set(names):
-        return None
-    name, interaction = names.index("name"), names.index("interaction")
-    pairs = zip(columns[name], columns[interaction], strict=True)
-    return (name, interaction) if all(f" ({kind}) " in cell for cell, kind in pairs) else None
-
-
-def _ends(
-    request: Request, names: list[str], columns: list[list[str]], named: bool
-) -> tuple[int, int]:
-    """The places of the source and the target."""
-    asked = {"source": request.source, "target": request.target}
-    ends = [None if at is None else column_place(at, names, end) for end, at in asked.items()]
-    taken = set(ends)
-    if request.weight not in (AUTO, None):
-        taken.add(column_place(request.weight, names, "weight"))
-    for end, place in enumerate(named_ends(names) if named else ()):
-        if ends[end] is None and place not in taken:
-            ends[end] = place
-    free = [place for place in range(len(names)) if place not in {*taken, *ends}]
-    if ends == [None, None] and {"id", "label"} <= set(map(key_of, names)):
-        raise InputError(
-            "with the columns id and label, this looks like a table of nodes; "
-            "give the table of edges, or name the ends with source= and target="
-        )
-    free = [place for place in free if key_of(names[place]) != "weight"]
-    needed = ends.count(None)
-    if named:
-        weight = resolve_weight(AUTO, [names[place] for place in free])
-        for spare in ({weight}, {name for name in names if key_of(name) in BOOKKEEPING}):
-            kept = [place for place in free if names[place] not in spare]
-            free = kept if len(kept) >= needed else free
-    source, target = (free.pop(0) if end is None and free else end for end in ends)
-    if source is None or target is None or source == target:
-        raise InputError(
-            f"an edge list needs a column for each end, and the columns are {listed(names)}; "
-            "name the two with source= and target=, or give separator="
-        )
-    if named and needed and free and not _are_plainly_ends(columns, source, target, free):
-        raise InputError(
-            f"cannot tell which of the columns {listed(names)} are the ends of an edge; "
-            "name them with source= and target="
-        )
-    return source, target
-
-
-def _are_plainly_ends(columns: list[list[str]], source: int, target: int, rest: list[int]) -> bool:
-    """Whether two columns are more alike than either is with any of the rest."""
-
-    def likeness(a: int, b: int) -> tuple[bool, int]:
-        same_type = holds_numbers(columns[a]) == holds_numbers(columns[b])
-        return same_type, len(set(columns[a]) & set(columns[b]))
-
-    rivals = [place for place in rest if not holds_numbers(columns[place])]
-    if holds_numbers(columns[source]) != holds_numbers(columns[target]) and rivals:
-        return False
-    ours = likeness(source, target)
-    return all(likeness(end, other) <= ours for end in (source, target) for other in rivals)
-
-
-def _unnamed_weight(table: Table, rest: list[int], columns: list[list[str]]) -> int | None:
-    konect = bool(table.comments and _KONECT.match(table.comments[0]))
-    if len(rest) > 1 and not konect:
-        problem = f"there are {len(columns)} columns and no header to say which is the weight"
-    elif table.request.format not in ("abc", "ncol") and _are_times(columns[rest[0]]):
-        problem = f"column {rest[0] + 1} looks like Unix times, not weights"
-    else:
-        return rest[0]
-    hint = _other_kind([columns[place] for place in rest])
-    raise at_line(
-        table.head[0].line,
-        f"{problem}; name its column with weight=, or give weight=None for no weights{hint}",
-    )
-
-
-def _other_kind(spare: list[list[str]]) -> str:
-    """A hint at what else a table may hold that has these columns beside two ends."""
-    numeric = sum(map(holds_numbers, spare))
-    if numeric >= 10:
-        return "; for other data give format='blast', format='adjacency' or kind='points'"
-    if numeric:
-        return "; for other data give kind='points' or format='adjacency'" if len(spare) > 1 else ""
-    return "; give kind='baskets' if each line lists things that go together"
-
-
-def _are_times(cells: list[str]) -> bool:
-    seconds = [cell.partition(".")[0] for cell in cells]
-    return any(all(is_count(cell) and int(cell) in era for cell in seconds) for era in _TIMES)
-
-
 def _read(table: Table, layout: Layout, stated: bool | None) -> RelevanceGraph:
     edges = None
-    if len(table.request.data) >= LARGE_BYTES and layout.interaction is None:
+    if table.is_large and layout.interaction is None:
         from clumps.formats.large_tables import regular_edges
 
         edges = regular_edges(table, layout)
     nodes, ends, weights, types = edges or _edges_by_row(table, layout)
+    if "NA" in nodes:
+        _check_no_missing_end(table, layout)
+    nodes, ends = _with_one_spelling(nodes, ends)
     if any(re.match(r"%\s*bip\s", comment) for comment in table.comments[:1]):
         # KONECT numbers each side of a two-mode graph from 1.
         sides = zip(("left", "right"), ends, strict=True)
         nodes, ends = numbered(*([f"{side} {nodes[i]}" for i in end] for side, end in sides))
     return graph_of_arcs(table.request, nodes, ends, weights, stated if types is None else types)
+
+
+def _check_no_missing_end(table: Table, layout: Layout) -> None:
+    """R quotes every name, so among quoted names or numbers its bare NA is a gap."""
+    data = table.request.data
+    if not (layout.header and table.sample[0].startswith('"')) or b'"NA"' in data:
+        return
+    for row in table.rows(1):
+        pair = [row.padded(layout.width)[end] for end in (layout.source, layout.target)]
+        if "NA" in pair and (other := pair[pair[0] == "NA"]) != "NA":
+            if is_number(other) or f'"{other}"'.encode() in data:
+                problem = 'an end is NA, which R writes for a gap; remove the line, or write "NA"'
+                raise at_line(row.line, f"{problem} if it is a name")
+            return
+
+
+def _with_one_spelling(
+    nodes: list[str], ends: Sequence[Indices]
+) -> tuple[list[str], Sequence[Indices]]:
+    """Join 7 and 7.0, or 100000 and 1e+05, where just one end was saved as floats.
+
+    pandas and R do that to a column of ids that once had a gap.
+    """
+    joined = " ".join([*nodes, ""])
+    if not (".0 " in joined or "e+" in joined) or not _WHOLE_NUMBERS.fullmatch(joined):
+        return nodes, ends
+    whole, (places,) = numbered([str(int(Decimal(node))) for node in nodes])
+    if len(whole) == len(nodes):
+        return nodes, ends
+    used = (np.flatnonzero(np.bincount(end)) for end in ends)
+    if any(len(np.unique(places[rows])) < len(rows) for rows in used):
+        return nodes, ends
+    return whole, [places.take(end) for end in ends]
 
 
 def _edges_by_row(table: Table, layout: Layout) -> Edges:

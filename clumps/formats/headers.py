@@ -4,43 +4,25 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from clumps.build.roles import TWINS, key_of, named_ends, place_of
 from clumps.formats.names import tidy
 from clumps.formats.numbers import MISSING, is_count, is_number
-from clumps.formats.request import at_line, shown
+from clumps.formats.request import at_line
 from clumps.formats.tables import Table
 from clumps.model.errors import InputError
 from clumps.model.weights import AUTO, resolve_weight
+from clumps.model.wording import listed
 
-_SOURCES = (
-    "source|src|from|origin|orig|sender|ego|citing|cue|start|parent|follower|query|bait|"
-    "von|quelle|origen|origem|origine"
-)
-_TARGETS = (
-    "target|tgt|trg|dst|dest|destination|to|receiver|recipient|alter|cited|response|end|child|"
-    "followee|followed|subject|prey|nach|ziel|destino|cible"
-)
-_SOURCE, _TARGET = (
-    re.compile(rf"(node|id)?({names})(node|vertex)?(n?id|name|label)?")
-    for names in (_SOURCES, _TARGETS)
-)
 # Words for one end of an edge, when a header gives two different ones.
 _PARTY = re.compile(
     r"(actor|author|book|character|city|company|country|customer|employee|film|friend|gene|group|"
     r"head|id|item|manager|member|movie|name|neighbou?r|node|paper|partner|person|product|protein|"
     r"student|tag|tail|term|user|vertex|word)s?(id|name)?"
 )
-_TWINS = (("1", "2"), ("a", "b"), ("i", "j"), ("u", "v"), ("x", "y"), ("0", "1"), ("one", "two"))
 # What R and pandas put round the number of a row or column that has no name.
 _SERIAL_PREFIX = re.compile(r"^(V|X|[Cc]olumn_?|col|Var|\[,?)|,?\]$")
 # Rows enough for the top one to stand out from.
 _MANY_ROWS = 10
-# Columns that are never an end or the weight: row numbers, and Gephi's and Cytoscape's ids.
-BOOKKEEPING = frozenset(("", "id", "index", "unnamed0", "edgeid", "suid", "no", "row"))
-
-
-def key_of(name: str) -> str:
-    """A column's name without case, spaces and punctuation."""
-    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def column_place(wanted: str | int, names: Sequence[str], option: str) -> int:
@@ -56,33 +38,11 @@ def column_place(wanted: str | int, names: Sequence[str], option: str) -> int:
     return place
 
 
-def listed(names: Sequence[str]) -> str:
-    return ", ".join(map(shown, names[:12])) + (", ..." if len(names) > 12 else "")
-
-
-def named_ends(names: Sequence[str]) -> tuple[int | None, int | None]:
-    """The places of the source and the target, as far as their names tell."""
-    keys = list(map(key_of, names))
-    source, target = (
-        keys.index(plain)
-        if plain in keys
-        else next((place for place, key in enumerate(keys) if pattern.fullmatch(key)), None)
-        for plain, pattern in (("source", _SOURCE), ("target", _TARGET))
-    )
-    if source is None and target is None:
-        known = set(keys)
-        for place, key in enumerate(keys):
-            for first, second in _TWINS:
-                stem = key.removesuffix(first)
-                if stem != key and (len(stem) > 1 or stem == "v") and stem + second in known:
-                    return place, keys.index(stem + second)
-    return source, target
-
-
 def names_edge_columns(table: Table, place: int) -> bool:
     """Whether a row of the table's head is an edge list's header, by its words alone."""
-    cells = table.head[place].cells
-    if len(cells) < 2 or any(map(is_number, cells)):
+    cells = _without_unnamed(table.head[place].cells)
+    # Beside `from` and `to`, a number such as a year is a name too.
+    if len(cells) < 2 or any(map(is_number, cells[: 2 if _has_end_words(cells[:2]) else None])):
         return False
     if len(cells) > 2 and resolve_weight(AUTO, cells[2:]) is not None:
         return True
@@ -92,14 +52,24 @@ def names_edge_columns(table: Table, place: int) -> bool:
         parties = [place for place, key in enumerate(keys) if _PARTY.fullmatch(key)]
         others = (cell for row in table.head[place + 1 :] for cell in row.cells[:2])
         # `u,v` is an edge where other nodes have one letter too.
-        letters = tuple(keys[:2]) in _TWINS and min(map(len, others), default=1) > 1
+        letters = tuple(keys[:2]) in TWINS and min(map(len, others), default=1) > 1
         if not (parties[1:] or letters or (len(keys) == 2 and {"source", "target"} & set(keys))):
             return False
         source, target = parties[:2] if parties[1:] else (0, 1)
     # `gene1,gene2` is an edge where other nodes are named so, or where gene1 turns up again.
     stems = {cells[end].rstrip("0123456789") for end in (source, target)}
-    rest = (cell for row in table.head if row.cells != cells for cell in row.cells)
+    own = table.head[place].cells
+    rest = (cell for row in table.head if row.cells != own for cell in row.cells)
     return not any(cell.rstrip("0123456789") in stems for cell in rest)
+
+
+def _without_unnamed(cells: list[str]) -> list[str]:
+    """A would-be header, less the last name 0 that pandas gives to the sizes of groups."""
+    return cells[:-1] if cells[2:] and cells[-1] == "0" else cells
+
+
+def _has_end_words(cells: list[str]) -> bool:
+    return place_of("source", cells) is not None and place_of("target", cells) is not None
 
 
 def are_numbered(names: Sequence[str]) -> bool:
@@ -121,12 +91,14 @@ def head_column(table: Table, column: int, skip: int = 0) -> list[str]:
 def heads_numbers(table: Table, place: int) -> bool:
     """Whether a row is all words, and stands on top of a column of numbers."""
     cells = table.head[place].cells
-    if len(cells) < 2 or any(map(is_number, cells)) or place + 1 == len(table.head):
+    if len(cells) < 2 or place + 1 == len(table.head):
+        return False
+    if any(map(is_number, _without_unnamed(cells))):
         return False
     below = table.head[place + 1].cells
     if not 0 <= len(below) - len(cells) <= 1 and len(cells) != table.width:
         return False
-    words = [i for i in range(len(below)) if i >= len(cells) or cells[i].lower() not in MISSING]
+    words = [i for i in range(len(below)) if i >= len(cells) or _is_word(cells[i])]
     columns = {i: head_column(table, i, place + 1) for i in words if is_number(below[i])}
     if any(holds_numbers(column) for i, column in columns.items() if i > 1):
         return True
@@ -134,6 +106,10 @@ def heads_numbers(table: Table, place: int) -> bool:
     ends = [[cell for cell in column if cell] for i, column in columns.items() if i < 2]
     ends = [[cell for cell in column if cell not in cells] for column in ends]
     return sum(len(column) for column in ends if all(map(is_number, column))) > 1
+
+
+def _is_word(cell: str) -> bool:
+    return cell != "0" and cell.lower() not in MISSING
 
 
 def has_edge_header(table: Table) -> bool:
@@ -203,8 +179,8 @@ def _numbers_its_columns(table: Table) -> bool:
 
 def _heads_codes(table: Table) -> bool:
     """Whether two plain words stand on top of many names that all have digits, as codes do."""
-    top, *rest = ([any(map(str.isdigit, cell)) for cell in row.cells] for row in table.head)
-    return len(rest) >= _MANY_ROWS and top == [False, False] and all(map(all, rest))
+    digits = ([any(map(str.isdigit, cell)) for cell in row.cells] for row in table.head)
+    return len(table.head) > _MANY_ROWS and next(digits) == [False, False] and all(map(all, digits))
 
 
 def _check_preamble(table: Table) -> None:
@@ -221,7 +197,7 @@ def _check_preamble(table: Table) -> None:
 def _check_first_edge(table: Table) -> None:
     """Refuse to guess when the top row is the only one whose names occur nowhere else."""
     pairs = [row.cells[:2] for row in table.head]
-    if len(pairs) <= _MANY_ROWS or any(map(is_number, table.head[0].cells)):
+    if len(pairs) <= _MANY_ROWS or any(map(is_number, _without_unnamed(table.head[0].cells))):
         return
     # Outside CSV and TSV a header is rare, and so only plain words are suspect.
     if not table.hashtags and any(map(str.isdigit, "".join(pairs[0]))):

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from clumps.formats.request import Request, shown
+from clumps.formats.request import Request
 from clumps.model.arrays import Floats
 from clumps.model.errors import InputError
 from clumps.model.gate import checked_attributes
 from clumps.model.graph import RelevanceGraph
+from clumps.model.wording import shown
 
 
 class Data(NamedTuple):

@@ -11,7 +11,8 @@ from pyarrow import csv
 from clumps.build import numbering
 from clumps.build.tables import arrow_numbers
 from clumps.formats.assembly import numbered
-from clumps.formats.edge_lists import TYPE_CELLS, Edges, Layout
+from clumps.formats.edge_columns import TYPE_CELLS, Layout
+from clumps.formats.edge_lists import Edges
 from clumps.formats.names import are_tidy, unguarded
 from clumps.formats.tables import Table
 from clumps.model.errors import InputError

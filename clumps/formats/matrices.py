@@ -1,94 +1,45 @@
 """Tables of a number for each pair: adjacency tables and tables of dissimilarities."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from scipy.sparse import coo_array
 
+from clumps.build.roles import key_of
 from clumps.formats.assembly import graph_of_arcs
-from clumps.formats.headers import are_numbered, key_of, names_edge_columns
-from clumps.formats.names import is_total, spellings, tidy, unguarded
-from clumps.formats.numbers import DASHES, MISSING, as_numbers, is_count, is_number
-from clumps.formats.request import Request, at_line, counted, shown
-from clumps.formats.tables import TITLE_ROWS, Row, Table
+from clumps.formats.headers import are_numbered
+from clumps.formats.matrix_shapes import WORDS, Shape, any_shape
+from clumps.formats.names import cell_name, is_total, spellings
+from clumps.formats.numbers import DASHES, MISSING, as_numbers
+from clumps.formats.request import Request, at_line
+from clumps.formats.tables import Row, Table
 from clumps.model.arrays import Flags, Floats, Indices
 from clumps.model.errors import InputError
 from clumps.model.graph import RelevanceGraph
+from clumps.model.wording import counted, shown
 
-_MAX_REMARKS = 10
-# Edge lists with no header have up to this many columns, and by chance may have as many rows.
-_FEW_COLUMNS = 6
-_WORDS = MISSING | {"true", "false"}
-
-
-class Shape(NamedTuple):
-    """Where a matrix starts in a table's head, its columns' names, and whether rows have names."""
-
-    top: int
-    columns: list[str] | None
-    named_rows: bool
-    # The cell above the rows' names, if there is one.
-    corner: str | None = None
+# How far a total may be from the sum of cells that were rounded for show.
+_ROUNDING = 0.01
 
 
 def read_adjacency(request: Request) -> RelevanceGraph:
     table = Table(request)
     if not table.head:
         return graph_of_arcs(request, [], [np.empty(0, np.int32)] * 2, np.empty(0), None)
-    return read_matrix(table, _shape(table) or Shape(0, None, False))
-
-
-def matrix_shape(table: Table) -> Shape | None:
-    """The shape of the table, if it is a matrix and not a list of edges."""
-    if table.head and list(map(key_of, table.head[0].cells[:2])) == ["source", "target"]:
-        return None
-    shape = _shape(table)
-    if shape is None:
-        return None
-    top, columns, named_rows, corner = shape
-    body = table.head[top + (columns is not None) :]
-    if not body or 2 * sum(map(_is_numeric, body)) <= len(body):
-        return None
-    width = len(columns) if columns else max(len(row.cells) for row in body) - named_rows
-    firsts = [_name(row.cells[0]) for row in body]
-    shared = len(set(firsts) & set(columns or ())) if named_rows else 0
-    # Rows above that are as full as those below are no titles: they are edges.
-    full = sum(len(row.cells) == table.width > 1 for row in table.head[:top])
-    distinct = 4 * len(set(firsts)) >= 3 * len(firsts)
-    if shared > (corner != "") and 2 * shared > min(len(body), width) and distinct and full < 2:
-        return shape
-    if full:
-        return None
-    # id1, id2, id3 number the nodes, where id1, id2 alone would be the ends of an edge.
-    numbered = width > 2 and len({name.rstrip("0123456789") for name in columns or ()}) == 1
-    if columns and not numbered and names_edge_columns(table, top):
-        return None
-    if columns and named_rows and not corner and not are_numbered(firsts):
-        return shape if len(set(firsts)) == len(firsts) and width > 1 else None
-    # Nothing in the names tells, so the table must be square.
-    short = max(row.span for row in body) < width and not _are_stairs(body)
-    if len(body) > width + 1 or width < 2 or short:
-        return None
-    height = sum(1 for _ in table.rows(len(table.head) - len(body)))
-    if height != width and not (height == width + 1 and _are_stairs(body)):
-        return None
-    if _are_stairs(body) or width + (named_rows and not columns) > 3:
-        unnamed = not (columns or named_rows or _are_stairs(body)) and table.request.kind == "graph"
-        return None if unnamed and width <= _FEW_COLUMNS and not _is_matrix_like(body) else shape
-    return shape if _is_small_matrix(table, shape, body) else None
+    return read_matrix(table, any_shape(table) or Shape(0, None, False))
 
 
 def read_matrix(table: Table, shape: Shape) -> RelevanceGraph:
     """Rows are matched to columns by name. A blank or a dash is no arc."""
     request = table.request
     request.check_no_weight_name()
+    levels = _has_column_levels(table, shape)
     table.start_at(shape.top)
     what = "adjacency table" if request.kind == "graph" else "table of dissimilarities"
     table.describe(what, shape.columns is not None)
-    lines, names, entries = _entries(table, shape)
+    lines, names, entries = _entries(table, shape, (shape.columns is not None) + levels)
     rows, columns = _matched(request, names, shape.columns, *entries.shape)
     rows, columns, entries = _without_totals(request, rows, columns, entries)
     for side, line in ((rows, lines), (columns, [table.head[0].line] * len(columns))):
@@ -100,159 +51,53 @@ def read_matrix(table: Table, shape: Shape) -> RelevanceGraph:
     _check_gaps(lines, list(place), sources, targets, known)
     if len(place) > min(len(rows), len(columns)):
         request.notes.append(f"{len(rows):,} rows and {len(columns):,} columns, matched by name")
-    weights = None if request.weight is None else entries.data[known]
-    return graph_of_arcs(request, list(place), (sources[known], targets[known]), weights, None)
+    *ends, weights = (
+        part if known.all() else part[known] for part in (sources, targets, entries.data)
+    )
+    return graph_of_arcs(
+        request, list(place), ends, None if request.weight is None else weights, None
+    )
 
 
-def _is_numeric(row: Row) -> bool:
-    """Whether a row is mostly numbers or gaps, after a first cell that may be its name."""
-    rest = row.cells[1:200]
-    return not rest or 2 * sum(map(_is_value, rest)) > len(rest)
-
-
-def _is_value(cell: str) -> bool:
-    return is_number(cell) or cell.lower() in _WORDS
-
-
-def _are_stairs(rows: Sequence[Row]) -> bool:
-    """Whether the rows are those of a lower triangle."""
-    steps = (len(below.cells) - len(row.cells) for row, below in pairwise(rows))
-    return len(rows) > 2 and len(rows[0].cells) <= 2 and all(step == 1 for step in steps)
-
-
-def _top(head: list[Row]) -> int | None:
-    """The place of the first row that is no title."""
-    widest = max((len(row.cells) for row in head if _is_numeric(row)), default=0)
-    for top, row in enumerate(head[:TITLE_ROWS]):
-        below = head[top + 1 :]
-        if below and not _is_numeric(below[0]):
-            continue
-        filled = sum(map(bool, row.cells))
-        if len(row.cells) >= widest - 1 and (filled > 1 or not row.cells[0] or not below):
-            return top
-        if _are_stairs(head[top:]) and _is_numeric(row) and _tops_the_stairs(row, below):
-            return top
-    return None
-
-
-def _tops_the_stairs(row: Row, below: list[Row]) -> bool:
-    """A title or a count can pass for the first row of a lower triangle."""
-    if all(_is_zero(other.cells[-1]) for other in below):
-        return _is_zero(row.cells[-1])
-    return is_number(row.cells[0]) == is_number(below[0].cells[0])
-
-
-def _is_zero(cell: str) -> bool:
-    return cell.startswith("0") and not cell.strip("0.,e+")
-
-
-def _put_names_first(table: Table) -> None:
-    """Find the rows' names in whichever column they are, and leave out columns of remarks."""
-    rows = [row for row in table.head if row.span == table.head[-1].span] if table.head else []
-    lower = [row.padded(row.span) for row in rows[len(rows) // 2 :]]
-    columns = enumerate(zip(*lower, strict=True))
-    worded = [place for place, cells in columns if not all(map(_is_value, cells))]
-    if worded in ([], [0]) or len(worded) > _MAX_REMARKS:
-        return
-    # A word among numbers is a fault to report.
-    if any(is_number(cells[place]) for cells in lower for place in worded):
-        return
-    numeric = [place for place in range(rows[0].span) if place not in worded]
-    for top, row in enumerate(rows[:TITLE_ROWS]):
-        header = set(map(row.padded(row.span).__getitem__, numeric)) - {""}
-        for place in worded if len(header) > 1 else ():
-            names = {cell for below in rows[top + 1 :] for cell in below.cells[place : place + 1]}
-            if 2 * len(names & header) > max(len(names), 2):
-                table.keep_columns([place, *numeric])
-                return
-
-
-def _shape(table: Table) -> Shape | None:
-    _put_names_first(table)
-    top = _top(table.head)
-    if top is None:
-        return None
-    first, *body = table.head[top:]
-    cells, firsts = list(map(_name, first.cells)), [_name(row.cells[0]) for row in body]
-    widest = max((len(row.cells) for row in body), default=len(cells))
-    worded = not all(map(_is_value, firsts))
-    no_corner = widest == len(cells) + 1 and bool(cells[0]) and not _are_stairs([first, *body])
-    header = table.request.header
-    if header is None:
-        header = (
-            not cells[0]
-            or not all(map(_is_value, cells[1:]))
-            or (no_corner and set(firsts) <= set(cells))
-            or (not is_number(cells[0]) and len(body) > 1 and set(firsts) <= set(cells[1:]))
-            or (are_numbered(cells) and table.has_rows(top + 1 + len(cells)))
-        )
-    if not header:
-        # pandas' index, with no header to mark it.
-        indexed = len(cells) > 4 and are_numbered([cells[0], *firsts])
-        return Shape(top, None, worded or (indexed and table.has_rows(top + len(cells) - 1)))
-    if no_corner or (worded and cells[0] and firsts[:2] == cells[:2]):
-        return Shape(top, cells, True)
-    if worded or not cells[0] or table.has_rows(top + len(cells)):
-        return Shape(top, cells[1:], True, cells[0])
-    return Shape(top, cells, False)
-
-
-def _is_matrix_like(rows: list[Row]) -> bool:
-    """Whether bare numbers are symmetric, or have one value all along their diagonal."""
-    values = [row.padded(len(rows)) for row in rows]
-    diagonal = {cells[place] for place, cells in enumerate(values)}
-    return len(diagonal) == 1 or [list(cells) for cells in zip(*values, strict=True)] == values
-
-
-def _is_small_matrix(table: Table, shape: Shape, body: list[Row]) -> bool:
-    """Two or three columns of numbers, and as many rows, could as well be edges."""
-    values = [row.cells[shape.named_rows :] for row in body]
-    hollow = all(_is_zero("".join(row[place : place + 1])) for place, row in enumerate(values))
-    counted_columns = shape.columns and are_numbered(shape.columns) and shape.named_rows
-    if counted_columns or table.request.kind != "graph":
-        return hollow
-    if len(values) < 3 or table.request.weight is None:
+def _has_column_levels(table: Table, shape: Shape) -> bool:
+    """Whether pandas gave the values' name a row above the header, and the rows' one below it."""
+    if not (shape.top and shape.corner and table.head[shape.top + 1 :]):
         return False
-    if any(len(row) != 3 or not all(map(is_number, row)) for row in values):
-        return False
-    whole = all(is_count(cell) for row in values for cell in row[:2])
-    mirrored = [list(column) for column in zip(*values, strict=True)] == values
-    if hollow and whole and not (mirrored or shape.columns):
-        raise InputError(
-            "three rows of three numbers may be edges or a matrix; "
-            "give format='adjacency' for a matrix, or source= and target= for edges"
-        )
-    return hollow or (mirrored and not whole)
+    above, _, below = (row.cells for row in table.head[shape.top - 1 : shape.top + 2])
+    return above[1:] == above[-1:] * len(shape.columns or ()) and len(below) == 1
 
 
-def _name(cell: str) -> str:
-    return unguarded(tidy(cell))
-
-
-def _body(table: Table, shape: Shape) -> Iterator[Row]:
+def _body(table: Table, shape: Shape, headers: int) -> Iterator[Row]:
     known = set(shape.columns or ())
-    for row in table.rows(shape.columns is not None):
+    for row in table.rows(headers):
         # A lone phrase that names no column is a note under the table.
         lone = shape.named_rows and known and len(row.cells) == 1 and " " in row.cells[0]
-        if not lone or _name(row.cells[0]) in known:
+        if not lone or cell_name(row.cells[0]) in known:
             yield row
 
 
-def _entries(table: Table, shape: Shape) -> tuple[list[int], list[str] | None, coo_array]:
+def _entries(
+    table: Table, shape: Shape, headers: int
+) -> tuple[list[int], list[str] | None, coo_array]:
     """Each row's line and name, and the cells that say something, with NaN for NA."""
     skip, distances = int(shape.named_rows), table.request.kind != "graph"
+    if table.is_large:
+        from clumps.formats.large_matrices import regular_entries
+
+        if regular := regular_entries(table, shape, headers):
+            return regular
     mark = table.decimal_mark(
-        (row.line, cell) for row in _body(table, shape) for cell in row.cells[skip:]
+        (row.line, cell) for row in _body(table, shape, headers) for cell in row.cells[skip:]
     )
     lines, names, spans, places, values = [], [], [], [], []
-    for row in _body(table, shape):
+    for row in _body(table, shape, headers):
         if shape.columns:
             row.check_width(len(shape.columns) + skip)
         cells = row.cells[skip:]
         numbers, given = _numbers(row.line, cells, mark)
         kept = np.flatnonzero(given if distances else numbers)
         lines.append(row.line)
-        names.append(_name(row.cells[0]))
+        names.append(cell_name(row.cells[0]))
         spans.append(row.span - skip)
         places.append(kept.astype(np.int32))
         values.append(numbers[kept])
@@ -267,8 +112,8 @@ def _entries(table: Table, shape: Shape) -> tuple[list[int], list[str] | None, c
 def _numbers(line: int, cells: list[str], mark: str) -> tuple[Floats, Flags]:
     """A row's numbers, with 0 for a blank and NaN for NA; and which are not blank."""
     given, spelled, words = np.ones(len(cells), np.bool_), cells, {}
-    if not _WORDS.isdisjoint(map(str.lower, set(cells))):
-        words = {place: cell.lower() for place, cell in enumerate(cells) if cell.lower() in _WORDS}
+    if not WORDS.isdisjoint(map(str.lower, set(cells))):
+        words = {place: cell.lower() for place, cell in enumerate(cells) if cell.lower() in WORDS}
         spelled = ["0" if place in words else cell for place, cell in enumerate(cells)]
 
     def fault(place: int) -> InputError:
@@ -330,16 +175,44 @@ def _matched(
 def _without_totals(
     request: Request, rows: list[str], columns: list[str], entries: coo_array
 ) -> tuple[list[str], list[str], coo_array]:
-    """Drop a last row or column that is called a total, and is one."""
-    sides = [rows, columns]
+    """Drop a last row or column that is called a total and is one, or both if they are margins."""
+    sides, margins = [rows, columns], _has_margins(rows, columns, entries)
     for axis, names in enumerate(sides):
-        if len(names) > 2 and is_total(names[-1]):
-            last, values = entries.coords[axis] == len(names) - 1, np.nan_to_num(entries.data)
-            if np.isclose(values[last].sum(), values[~last].sum(), rtol=0.01):
-                sides[axis] = names[:-1]
-                entries.resize(tuple(map(len, sides)))
-                request.notes.append(f"the {('row', 'column')[axis]} {names[-1]!r} left out")
+        if margins or (len(names) > 2 and is_total(names[-1]) and _ends_in_sums(entries, axis)):
+            sides[axis] = names[:-1]
+            entries.resize(tuple(map(len, sides)))
+            request.notes.append(f"the {('row', 'column')[axis]} {names[-1]!r} left out")
     return sides[0], sides[1], entries
+
+
+def _ends_in_sums(entries: coo_array, axis: int) -> bool:
+    last, values = entries.coords[axis] == entries.shape[axis] - 1, np.nan_to_num(entries.data)
+    return bool(np.isclose(values[last].sum(), values[~last].sum(), rtol=_ROUNDING))
+
+
+def _has_margins(rows: list[str], columns: list[str], entries: coo_array) -> bool:
+    """Whether the last row and column hold a pivot table's sums, under any name, or its means."""
+    if min(entries.shape) < 3 or rows[-1] != columns[-1]:
+        return False
+    foot = entries.data[np.searchsorted(entries.row, len(rows) - 1) :]
+    # The corner sums the last row up, which rules most tables out at once.
+    if not len(foot) or entries.col[-1] != len(columns) - 1 or not foot[-1] > 0:
+        return False
+    named = is_total(rows[-1])
+    if not named and not np.isclose(foot[:-1].sum(), foot[-1], rtol=_ROUNDING):
+        return False
+    matrix = entries.tocsr()
+    matrix.data = np.nan_to_num(matrix.data)
+
+    def sums_up(part: Any) -> bool:
+        body, last = part[:-1], part[[-1]].toarray()[0]
+        if not named:
+            return bool(np.allclose(body.sum(axis=0), last, rtol=_ROUNDING))
+        low, high = (extreme(axis=0).toarray().ravel() for extreme in (body.min, body.max))
+        between = (low <= last) & (last <= high * (1 + _ROUNDING)) & ((last > 0) | (high == 0))
+        return bool(between.all())
+
+    return sums_up(matrix) and sums_up(matrix.T.tocsr())
 
 
 def _check_names(names: list[str], lines: list[int]) -> None:

@@ -5,12 +5,16 @@ import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 
-from clumps.formats.request import shown
 from clumps.model.errors import InputError
+from clumps.model.wording import shown
 
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _SIGNED_NUMBER = re.compile(r"[+-][0-9]+(\.[0-9]+)?")
+_TOTALS = (
+    *("total", "totals", "sum", "all", "grand total", "summe", "gesamt", "gesamtergebnis"),
+    *("insgesamt", "total g\u00e9n\u00e9ral", "total general", "total geral", "totale", "totaal"),
+)
 _HARD_SPACE = "\u00a0"
 # Half of a UTF-16 pair, which Python's strings can hold and no encoding can.
 SURROGATES = "\ud800-\udfff"
@@ -54,11 +58,15 @@ def guarded(name: str) -> str:
 
 def is_total(name: str) -> bool:
     """Whether this is what spreadsheets and pandas call a row or column of sums."""
-    return name.casefold().rstrip(":") in ("total", "totals", "sum", "all", "grand total")
+    return name.casefold().rstrip(":") in _TOTALS
 
 
 def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def cell_name(cell: str) -> str:
+    return unguarded(tidy(cell))
 
 
 def name_texts(

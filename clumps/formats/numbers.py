@@ -6,20 +6,24 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from clumps.formats.request import shown
 from clumps.model.arrays import Floats
 from clumps.model.errors import InputError
+from clumps.model.wording import shown
+
+_CURRENCIES = "$\u20ac\u00a3\u00a5"
 
 
 def _spelling(mark: str, grouping: str) -> re.Pattern[str]:
     whole = rf"[1-9]\d{{0,2}}(?:[{grouping}' \u00a0\u202f\u2019]\d{{3}})+|\d+"
-    number = rf"[+\-\u2212]?(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
-    return re.compile(number, re.ASCII)
+    digits = rf"(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
+    # A spreadsheet saves amounts and percentages as it shows them.
+    before, after = f"[{_CURRENCIES}][ \u00a0]?", f"[ \u00a0\u202f]?[%{_CURRENCIES}]"
+    return re.compile(rf"[+\-\u2212]?(?:{digits}(?:{after})?|{before}{digits})", re.ASCII)
 
 
 _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
 _PLAIN = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
-_SIGNS = {"\u2212": "-", **dict.fromkeys("' \u00a0\u202f\u2019")}
+_SIGNS = {"\u2212": "-", **dict.fromkeys(f"' \u00a0\u202f\u2019%{_CURRENCIES}")}
 _TO_PLAIN = {
     ".": str.maketrans({**_SIGNS, ",": None}),
     ",": str.maketrans({**_SIGNS, ".": None, ",": "."}),
@@ -99,4 +103,6 @@ def _as_number(text: str, mark: str) -> float:
     text = text.strip()
     if not mark:
         return float(text) if is_plain_number(text) else math.nan
-    return float(text.translate(_TO_PLAIN[mark])) if _SPELLINGS[mark].fullmatch(text) else math.nan
+    if not _SPELLINGS[mark].fullmatch(text):
+        return math.nan
+    return float(text.translate(_TO_PLAIN[mark])) / (100 if text.endswith("%") else 1)

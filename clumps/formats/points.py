@@ -6,22 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from clumps.formats.headers import (
-    BOOKKEEPING,
-    are_numbered,
-    column_place,
-    head_column,
-    holds_numbers,
-    key_of,
-)
+from clumps.build.roles import BOOKKEEPING, key_of
+from clumps.formats.headers import are_numbered, column_place, head_column, holds_numbers
 from clumps.formats.kinds import Data, built
-from clumps.formats.names import is_total, tidy, unguarded
+from clumps.formats.names import cell_name, is_total
 from clumps.formats.numbers import as_numbers, is_count, is_number
-from clumps.formats.request import Request, at_line, shown
+from clumps.formats.request import Request, at_line
 from clumps.formats.tables import Table
 from clumps.model.arrays import Floats
 from clumps.model.errors import InputError
 from clumps.model.graph import RelevanceGraph
+from clumps.model.wording import shown
 
 _NAMES = frozenset(("name", "node", "sample", "sampleid", *BOOKKEEPING))
 # Numbers under these names are an answer, and would give it away as a coordinate.
@@ -51,7 +46,7 @@ def read(request: Request) -> RelevanceGraph:
 
     points = np.column_stack(list(map(coordinates, axes)))
     texts = {
-        place: [unguarded(tidy(cell)) for cell in columns[place]]
+        place: [cell_name(cell) for cell in columns[place]]
         for place in range(width)
         if place not in axes
     }

@@ -222,13 +222,13 @@ def _opened(path: Place, format: str | None, encoding: str | None) -> Request:
     if not FORMATS[format].raw:
         # DOS programs end a file with Ctrl-Z.
         data = data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
-        if not data.isascii():
-            _decoded(data, "utf-8")
         if b"\0" in data:
             raise InputError(
                 "this is not UTF-8 text, as it holds zero bytes; if it is text, "
                 "name its encoding, such as encoding='utf-16'"
             )
+        if not data.isascii():
+            _decoded(data, "utf-8")
     return Request(data, format, recoded=bool(encoding))
 
 

@@ -51,13 +51,3 @@ class Request:
 
 def at_line(line: int, problem: str) -> InputError:
     return InputError(f"line {line}: {problem}")
-
-
-def shown(value: object) -> str:
-    """A value from a file as a message quotes it: on one line, and short."""
-    text = repr(value)
-    return text if len(text) <= 60 else f"{text[:57]}..."
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

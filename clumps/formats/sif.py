@@ -3,8 +3,8 @@
 import io
 from collections.abc import Iterator
 
+from clumps.build.roles import named_ends
 from clumps.formats.assembly import graph_of_arcs, numbered
-from clumps.formats.headers import named_ends
 from clumps.formats.listing import edge_blocks, isolated_rows, note_attributes
 from clumps.formats.names import SURROGATES, name_texts
 from clumps.formats.request import Request, at_line

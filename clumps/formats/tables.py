@@ -9,10 +9,13 @@ from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from clumps.formats.numbers import decimal_mark, is_number
-from clumps.formats.request import Request, at_line, counted
+from clumps.formats.request import Request, at_line
 from clumps.model.errors import InputError
+from clumps.model.wording import counted
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", " ": "space", "|": "bar"}
+# From this size on, pyarrow's speed repays its import.
+LARGE_BYTES = 400_000
 # The rows that a table's layout is worked out from, and those among which its header is sought.
 _HEAD_ROWS = 200
 _HEAD_CELLS = 100_000
@@ -68,12 +71,14 @@ class Table:
     ) -> None:
         self.request = request
         self.quoted = quoted
+        self.is_large = len(request.data) >= LARGE_BYTES
         # Whether a line such as `#metoo,b` is a row.
         self.hashtags = request.format in ("csv", "tsv", "adjacency")
         self._first_line = 1
         # The number of empty columns to the left of the table.
         self.margin = 0
-        self._kept: list[int] | None = None
+        # The places of the columns that rows give, if not all.
+        self.kept: list[int] | None = None
         self.comments: list[str] = []
         sample: list[str] = []
         titles = 0
@@ -96,7 +101,7 @@ class Table:
         rows = sample[titles:] if 0 < 2 * titles <= len(sample) else self.sample
         self.separator = request.separator or separator or choose(rows)
         self.restart()
-        self._drop_margin([row for row in self.head if sum(map(bool, row.cells)) > 1])
+        self._drop_margin([row for row in self.head if any(row.cells[:-1])])
 
     def restart(self, line: int | None = None) -> None:
         """Read `head` anew, from this line on."""
@@ -108,12 +113,9 @@ class Table:
             cells += len(row.cells)
             if cells > _HEAD_CELLS and len(self.head) > TITLE_ROWS:
                 break
-
-    @property
-    def width(self) -> int:
-        """The commonest number of cells in a row; of equals, the one that comes last."""
+        # The commonest number of cells in a row; of equals, the one that comes last.
         widths = Counter(len(row.cells) for row in reversed(self.head))
-        return max(widths, key=widths.__getitem__, default=0)
+        self.width = max(widths, key=widths.__getitem__, default=0)
 
     def describe(self, what: str, header: bool) -> None:
         name = SEPARATORS.get(self.separator, repr(self.separator))
@@ -128,6 +130,10 @@ class Table:
     def rows(self, skip: int = 0) -> Iterator[Row]:
         """Every row that has something in it, but for the first `skip`."""
         return islice(self._rows(), skip, None)
+
+    def split(self, line: str) -> list[str]:
+        """The cells of one line. Raises `csv.Error` if a quote stays open."""
+        return _split(line, self.separator, self.quoted)
 
     def has_rows(self, count: int) -> bool:
         """Whether there are exactly so many rows."""
@@ -155,7 +161,7 @@ class Table:
         """Give rows with only these columns, in this order."""
         if left_out := self.head[-1].span - len(places):
             self.request.notes.append(f"{counted(left_out, 'column')} of text left out")
-        self._kept = places
+        self.kept = places
         self.restart()
 
     def skip_titles(self, is_header: Callable[[int], bool]) -> None:
@@ -183,9 +189,8 @@ class Table:
         return decimal_mark(cells, self.separator)
 
     def _drop_margin(self, rows: list[Row]) -> None:
-        blanks = (next(place for place, cell in enumerate(row.cells) if cell) for row in rows)
-        if len(rows) > 1 and (margin := min(blanks)):
-            self.margin += margin
+        if len(rows) > 1 and not any(row.cells[0] for row in rows):
+            self.margin += min(next(i for i, cell in enumerate(r.cells) if cell) for r in rows)
             self.restart()
 
     def _is_title(self, place: int) -> bool:
@@ -221,8 +226,8 @@ class Table:
                 ) from None
             if margin and not any(cells[:margin]):
                 del cells[:margin]
-            if self._kept:
-                cells = [cells[place] for place in self._kept if place < len(cells)]
+            if self.kept:
+                cells = [cells[place] for place in self.kept if place < len(cells)]
             span = len(cells)
             while cells and not cells[-1]:
                 cells.pop()
@@ -305,6 +310,8 @@ def _likely_separator(lines: list[str]) -> str:
     tabbed = sum("\t" in _QUOTED_CELL.sub("", line).strip() for line in lines)
     if 2 * tabbed >= len(lines):
         # Numbers hold no spaces, so between them any blank separates.
+        if not any(" " in line for line in lines):
+            return "\t"
         blanks = any(" " in cell.strip() for line in lines for cell in line.split("\t"))
         same = len({len(line.split()) for line in lines}) == 1
         numeric = all(is_number(word) for line in lines for word in line.split())

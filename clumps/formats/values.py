@@ -13,9 +13,9 @@ from uuid import UUID
 
 import numpy as np
 
-from clumps.formats.request import shown
 from clumps.model.errors import InputError
 from clumps.model.graph import RelevanceGraph
+from clumps.model.wording import shown
 
 _PLAIN = {type(None), bool, int, float, str}
 _COLLECTIONS = {"tuple": tuple, "frozenset": frozenset, "set": set}

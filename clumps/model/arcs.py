@@ -33,15 +33,21 @@ def matrix_of_arcs(
     bits = int(size).bit_length()
     keys = np.left_shift(ends[0], bits, dtype=np.int64)
     keys |= ends[1].astype(np.int32, copy=False)
-    keys, order = _sorted(keys, 2 * bits)
-    data = np.ones(len(keys)) if weights is None else np.asarray(weights, np.float64).take(order)
-    is_first = _starts_of_runs(keys)
-    if not is_first.all():
-        repeated = np.flatnonzero(~is_first | np.append(~is_first[1:], False))
-        backward = None if directed else (sources > targets)[order[repeated]]
-        firsts = is_first[repeated]
-        data[repeated[firsts]] = _combined(firsts, data[repeated], backward, repeats)
-        keys, data = keys[is_first], data[is_first]
+    # The arcs of a matrix come in order, and each once.
+    if (keys[1:] > keys[:-1]).all():
+        data = np.ones(len(keys)) if weights is None else np.array(weights, np.float64)
+    else:
+        keys, order = _sorted(keys, 2 * bits)
+        data = (
+            np.ones(len(keys)) if weights is None else np.asarray(weights, np.float64).take(order)
+        )
+        is_first = _starts_of_runs(keys)
+        if not is_first.all():
+            repeated = np.flatnonzero(~is_first | np.append(~is_first[1:], False))
+            backward = None if directed else (sources > targets)[order[repeated]]
+            firsts = is_first[repeated]
+            data[repeated[firsts]] = _combined(firsts, data[repeated], backward, repeats)
+            keys, data = keys[is_first], data[is_first]
     indptr = np.searchsorted(keys, np.arange(size + 1, dtype=np.int64) << bits).astype(np.int32)
     keys &= (1 << bits) - 1
     matrix = csr_array((data, keys.astype(np.int32), indptr), shape=(size, size))

@@ -7,7 +7,10 @@ from clumps.model.errors import InputError
 
 # The default of every `weight=` argument. `None` is taken: it means unweighted.
 AUTO = "auto"
-_PLAIN_NAMES = ("weights", "relevance", "value", "count", "score", "similarity")
+_PLAIN_NAMES = (
+    *("weights", "relevance", "value", "count", "score", "similarity", "freq"),
+    *("gewicht", "poids", "peso", "anzahl"),
+)
 
 
 def resolve_weight(weight: Any, names: Sequence[Any], numeric: Collection[Any] = ()) -> Any:

@@ -11,6 +11,8 @@ from pathlib import Path
 import igraph
 import networkx as nx
 import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
 
 import clumps
 from tests.benchmarks.harness import peak_bytes, race, report
@@ -46,6 +48,16 @@ def bench_edge_list(data):
             peer = partial(igraph.Graph.Read_Ncol, str(path), weights=True, directed=True)
             title = f"read {edges:,} named, weighted edges of {size:,} nodes from TSV"
             race(title, partial(clumps.read, path), {"igraph Read_Ncol": peer}, target)
+
+
+def bench_adjacency(data):
+    values = np.random.default_rng(0).random((2_000, 2_000)).round(4)
+    names = [f"gene_{number}" for number in range(len(values))]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "matrix.csv")
+        pd.DataFrame(values, names, names).to_csv(path)
+        peers = {"pandas and SciPy": lambda: csr_array(pd.read_csv(path, index_col=0).to_numpy())}
+        race("read a dense 2,000 x 2,000 table from CSV", partial(clumps.read, path), peers, "")
 
 
 def markup_jobs(edges):

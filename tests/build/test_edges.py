@@ -169,3 +169,17 @@ def test_the_hash_seed_does_not_change_the_order():
         for s in "12"
     }
     assert len(outputs) == 1
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("gene_a", "gene_b", "source"), ("Von", "Nach", "note"), ("regulator", "target", "effect")],
+)
+def test_a_frame_has_the_ends_that_a_file_would(names):
+    graph = from_edges(dict(zip(names, (["a"], ["b"], ["seen"]), strict=True)))
+    assert (graph.nodes, graph.relevance("a", "b")) == (("a", "b"), 1)
+
+
+def test_a_later_column_named_source_is_not_taken_for_an_end():
+    with pytest.raises(InputError, match="source= and target="):
+        from_edges({"payer": ["a"], "payee": ["b"], "source": ["bank"]})

@@ -3,7 +3,10 @@
 import io
 import warnings
 
+import pytest
+
 import clumps
+from clumps.formats import tables
 from clumps.formats.registry import LossWarning
 
 
@@ -12,6 +15,17 @@ def read(content, name="", **options):
     file = io.BytesIO(content.encode() if isinstance(content, str) else content)
     file.name = name
     return clumps.read(file, **options)
+
+
+def outcome(text, name, large, **options):
+    """What the reader of large or of small tables makes of a text: a graph or a message."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tables, "LARGE_BYTES", 0 if large else len(text) * 4 + 1)
+        try:
+            graph = read(text, name, **options)
+        except clumps.InputError as error:
+            return str(error)
+    return graph.nodes, arcs(graph), graph.directed
 
 
 def written(thing, format, **options):

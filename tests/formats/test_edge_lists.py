@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clumps import InputError
-from clumps.formats import edge_lists
-from tests.formats.helpers import arcs, both_ways, read
+from tests.formats.helpers import arcs, both_ways, outcome, read
 
 ARCS = {("ann", "bob"): 2.5, ("bob", "cy"): 1.0, ("cy", "ann"): 4.0}
 ROWS = "ann,bob,2.5\nbob,cy,1\ncy,ann,4\n"
@@ -59,6 +58,16 @@ SAME = {
     "81,pp,ann (pp) bob,false,2.5\n82,pp,bob (pp) cy,false,1\n83,pp,cy (pp) ann,false,4\n",
     "Neo4j": ":START_ID,:END_ID,:TYPE,weight\nann,bob,K,2.5\nbob,cy,K,1\ncy,ann,K,4\n",
     "pandas' index and numbers": ",0,1,2\n0,ann,bob,2.5\n1,bob,cy,1\n2,cy,ann,4\n",
+    "German": "Von;Nach;Gewicht\n" + ROWS.replace(",", ";").replace(".", ","),
+    "R's table": '"Var1","Var2","Freq"\n' + ROWS,
+    "pandas' index, no header": "0,ann,bob,2.5\n1,bob,cy,1\n2,cy,ann,4\n",
+    "write.table, no header": '"1" "ann" "bob" 2.5\n"2" "bob" "cy" 1\n"3" "cy" "ann" 4\n',
+    "dollars": "from,to,value\nann,bob,$2.50\nbob,cy,$1.00\ncy,ann,$4.00\n",
+    "euros": "ann;bob;2,50 \u20ac\nbob;cy;1,00 \u20ac\ncy;ann;4,00\u00a0\u20ac\n",
+    "percentages": "from,to,weight\nann,bob,250%\nbob,cy,100%\ncy,ann,400.0%\n",
+    "mail": "From,Subject,To,Count\nann,hi,bob,2.5\nbob,re,cy,1\ncy,re,ann,4\n",
+    "times": "caller,callee,count,start,end\n" + ROWS.replace("\n", ",9:00,9:30\n"),
+    "the data's source": "gene_a,gene_b,score,source\n" + ROWS.replace("\n", ",BioGRID\n"),
     "networkx": "ann bob {'weight': 2.5}\nbob cy {}\ncy ann {'weight': np.float64(4.0)}\n",
 }
 
@@ -124,6 +133,13 @@ def test_repeats_are_summed_unless_told():
         ("Trips of May 2020\n\n" + "1 2\n" * 4, "x.txt", {("1", "2"): 4}),
         ("u,v\nann,bob\n", "x.csv", {("ann", "bob"): 1}),
         ("u,v\nv,w\n", "x.csv", {("u", "v"): 1, ("v", "w"): 1}),
+        ("from,to\n1,2.0\n2,1.0\n", "x.csv", both_ways({("1", "2"): 1})),
+        ("from,to\n7,1e+05\n100000,7\n", "x.csv", both_ways({("7", "100000"): 1})),
+        ("from,to\n1,2\n1.0,2\n", "x.csv", {("1", "2"): 1, ("1.0", "2"): 1}),
+        ("from,to\n1.0,2.0\n", "x.csv", {("1.0", "2.0"): 1}),
+        ('"from","to"\n"NA","DE"\n', "x.csv", {("NA", "DE"): 1}),
+        ('"from","to"\nNA,DE\n', "x.csv", {("NA", "DE"): 1}),
+        ("a,b,0\nc,d,1\n", "x.csv", {("c", "d"): 1}),
         ("Von;Nach\na;b\n", "x.csv", {("a", "b"): 1}),
         ("regulator,target\na,b\n", "x.csv", {("a", "b"): 1}),
         ("Enzym,Stoff\n" + "E1,S2\n" * 10, "x.csv", {("E1", "S2"): 10}),
@@ -156,6 +172,25 @@ def test_columns_are_chosen_by_name_or_place():
     assert arcs(read("from,to,year\na,b,1999\n", weight=None)) == {("a", "b"): 1}
 
 
+@pytest.mark.parametrize(
+    ("text", "weight"),
+    [("a pp b\nb pp c\n", None), ("0,7,8,1\n1,8,9,1\n2,9,7,1\n3,7,9,1\n4,8,7,1\n5,9,8,1\n", 3)],
+)
+def test_settling_the_weight_does_not_settle_the_ends(text, weight):
+    with pytest.raises(InputError, match="source= and target="):
+        read(text, weight=weight)
+
+
+def test_the_notes_name_the_columns_that_are_not_kept():
+    assert "columns not kept: 'load'" in read("from,to,load\na,b,5 kg\n").notes
+
+
+@pytest.mark.parametrize("name", ["yed.tgf", "frame.feather", "rows.jsonl"])
+def test_other_programs_files_do_not_pass_for_edge_lists(name):
+    with pytest.raises(InputError, match="files cannot be read; "):
+        read("1 Ann\n2 Bob\n#\n1 2\n", name)
+
+
 def hit(query, subject, bits):
     return f"{query}\t{subject}\t98.5\t100\t1\t0\t1\t100\t1\t100\t1e-50\t{bits}\n"
 
@@ -181,6 +216,17 @@ def test_blast_keeps_the_best_bit_score(name, top):
         ("a,b,NA\n" + ROWS.replace("ann", "a"), "line 1: the weight 'NA'"),
         ("from,to,year\na,b,1999\n", "'year' holds the weights.*weight="),
         ("1 2 1100000000\n2 3 1100000007\n", "Unix times"),
+        ("Von;Nach;Betrag\na;b;1.050,00 \u20ac\n", "'Betrag' holds the weights"),
+        ("source,target,0\n" + ROWS, "'0' holds the weights"),
+        ("payer,payee,0\n1,2,5\n2,3,1\n", "'0' holds the weights"),
+        ("payer,payee,0\n" + ROWS * 4, "header=True or header=False"),
+        ("from,to,2019\n" + ROWS, "'2019' holds the weights"),
+        ('"from","to"\n"a","b"\n"b",NA\n', "line 3: an end is NA"),
+        ('"from","to"\n1,2\nNA,2\n', "line 3: an end is NA"),
+        ("a\tb\t1e-50\nb\tc\t0.001\nc\ta\t2e-10\n", "E-values"),
+        ("a\tpp\tb\nb\tpp\tc\n", "format='sif'"),
+        (",w,x,y,target\n0,1.5,2.5,3.5,0\n", "kind='points'"),
+        (b"ARROW1\0\0\xff\xff", "zero bytes"),
         ("", "it is empty"),
         (hit("a", "b", 50).replace("\t", ","), "format='blast'"),
         ("a b 1 # note\nc d 2\nd e 3\n", "line 1: there are 5 cells"),
@@ -211,16 +257,6 @@ def test_doubt_gives_a_message(text, message):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
 def test_encoding_can_be_named(encoding):
     assert read("Zo\u00eb,b\n".encode(encoding), encoding=encoding).nodes == ("Zo\u00eb", "b")
-
-
-def outcome(text, name, large):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(edge_lists, "LARGE_BYTES", 0 if large else len(text) * 4 + 1)
-        try:
-            graph = read(text, name)
-        except InputError as error:
-            return str(error)
-    return graph.nodes, arcs(graph), graph.directed
 
 
 @pytest.mark.parametrize("form", SAME)

@@ -3,9 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from clumps import InputError
-from tests.formats.helpers import arcs, both_ways, read
+from clumps.formats import large_matrices, matrices
+from tests.formats.helpers import arcs, both_ways, outcome, read
 
 ARCS = {("a", "b"): 1.5, ("b", "a"): 2.0, ("b", "c"): 3.0}
 ROWS = "a,0,1.5,0\nb,2,0,3\nc,0,0,0\n"
@@ -35,6 +38,12 @@ SAME = {
     "note below": CLEAN + "\nSource: our survey\n",
     "margin": "".join(f",{line},\n" for line in CLEAN.split()),
     "totals": ",a,b,c,Total\na,0,1.5,0,1.5\nb,2,0,3,5\nc,0,0,0,0\nTotal,2,1.5,3,6.5\n",
+    "totals in any language": ",a,b,c,Razem\n"
+    "a,0,1.5,0,1.5\nb,2,0,3,5\nc,0,0,0,0\nRazem,2,1.5,3,6.5\n",
+    "one German total": CLEAN + "Gesamtergebnis,2,1.5,3\n",
+    "means": ",a,b,c,All\na,,1.5,,1.5\nb,2,,3,2.5\nc,,,,\nAll,2,1.5,3,2.17\n",
+    "pivot_table's levels": ",w,w,w\nto,a,b,c\nfrom,,,\n" + ROWS,
+    "percentages": ",a,b,c\na,0%,150%,0%\nb,200%,0%,300%\nc,0%,0%,0%\n",
 }
 
 
@@ -108,3 +117,51 @@ def test_the_remedies_for_three_rows_of_three_numbers():
         ("2", "0"): 1,
     }
     assert arcs(read(text, source=0)) == {("0", "1"): 1, ("0", "0"): 1}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_the_large_reader_takes_every_form(form):
+    assert outcome(SAME[form], "x.csv", large=True) == (("a", "b", "c"), ARCS, True)
+
+
+@pytest.mark.parametrize(
+    "form", ["empty corner", "no row names", "write.table", "blanks", "N/A on the diagonal"]
+)
+def test_usual_forms_are_not_read_row_by_row(form, monkeypatch):
+    monkeypatch.delattr(matrices, "_numbers")
+    monkeypatch.setattr(large_matrices, "_BLOCK_CELLS", 3)
+    assert outcome(SAME[form], "x.csv", large=True)[1] == ARCS
+
+
+ODD_CELLS = [
+    "0",
+    "2.5",
+    "2,5",
+    "",
+    " ",
+    "-",
+    "NA",
+    "nan",
+    "inf",
+    '"1"',
+    "1.234",
+    "TRUE",
+    "1,2",
+    "0x1",
+]
+ODD_NAMES = ["c", '"c"', " c", '"c', "# c", "#c", "", "a note", '"c,d"', "c,"]
+
+
+@given(
+    st.sampled_from(ODD_NAMES),
+    st.lists(st.sampled_from(ODD_CELLS), min_size=2, max_size=4),
+    st.sampled_from(",;\t "),
+    st.sampled_from(["graph", "dissimilarity"]),
+)
+def test_the_large_reader_agrees_with_the_small(name, cells, separator, kind):
+    rows = [["id", "a", "b", "c"], ["a", "0", "1", "2"], ["b", "3", "0", "4"], [name, *cells]]
+    text = "".join(separator.join(row) + "\n" for row in rows)
+    small, large = (
+        outcome(text, "x.csv", large, format="adjacency", kind=kind) for large in (False, True)
+    )
+    assert large == small
