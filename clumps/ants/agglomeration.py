@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -71,7 +72,7 @@ def ant_agglomeration(
     if rule is None:
         per = "pair" if isinstance(graph, DistanceGraph) else None
         rule = choose_rule(graph, per, workers=threads)
-    rule = as_rule(rule)
+    rule = replace(as_rule(rule), overlap=False)
     setting = Setting(graph, rule, workspace == "grid", bool(trading), max_steps)
     first = last = Colony(setting, graph.pairs, streams[0], trace)
     outcomes, tallies, endings = [], [], []

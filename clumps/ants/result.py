@@ -76,11 +76,11 @@ class AntClumping(Clumping):
 
         return plot_grid(self, ax=ax, **options)
 
-    def animate(self, **options: Any) -> Any:
+    def animate(self, ax: Any = None, **options: Any) -> Any:
         """A matplotlib animation of the trace."""
         from clumps.views.colony import animate
 
-        return animate(self, **options)
+        return animate(self, ax, **options)
 
     def __repr__(self) -> str:
         return f"{super().__repr__()[:-1]}; {self.stopped} after {self.steps:,} steps>"

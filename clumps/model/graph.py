@@ -16,8 +16,9 @@ from clumps.model.arrays import Floats, Indices, Rows, frozen
 from clumps.model.errors import InputError, check_choice, whole_number
 from clumps.model.gate import checked_attributes, checked_rows, describe_arc
 from clumps.model.grouping import contract
-from clumps.model.nodes import node_collection
+from clumps.model.nodes import hint_for_missing, node_collection
 from clumps.model.rule import DIVISORS
+from clumps.model.wording import shown
 
 if TYPE_CHECKING:
     from clumps.model.clumping import Clumping
@@ -93,8 +94,8 @@ class RelevanceGraph:
         try:
             return self._positions[node]
         except (KeyError, TypeError):
-            hint = f"its nodes are named like {self.nodes[0]!r}" if len(self) else "it is empty"
-            raise InputError(f"the graph has no node {node!r}; {hint}") from None
+            hint = hint_for_missing(node, self.nodes)
+            raise InputError(f"the graph has no node {shown(node)}; {hint}") from None
 
     def indices(self, nodes: Iterable[Hashable], name: str = "nodes") -> Indices:
         """The rows of a collection of nodes, each once, in the graph's order."""
@@ -140,6 +141,8 @@ class RelevanceGraph:
 
         A node counts in its clump of `clumping.labels`, and unassigned nodes are left out.
         """
+        if not hasattr(clumping, "labels"):
+            raise InputError("contracted takes a Clumping; make one with Clumping.from_labels")
         labels = np.full(len(self), -1, np.int32)
         labels[[self.index(node) for node in clumping.graph.nodes]] = clumping.labels
         summed = contract(self.rows, labels, len(clumping)).to_matrix()
@@ -238,8 +241,10 @@ class RelevanceGraph:
             return self.rows
         return self.rows.where(self.rows.sources() != self.rows.indices)
 
-    def __setattr__(self, name: str, value: object) -> None:
+    def __setattr__(self, name: str, value: object = None) -> None:
         raise AttributeError("a graph is immutable; its methods return new graphs")
+
+    __delattr__ = __setattr__
 
     def __reduce__(self) -> tuple[Any, ...]:
         state = {"directed": self.directed, "notes": self.notes}

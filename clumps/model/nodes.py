@@ -1,9 +1,14 @@
 """The caller's labels for nodes: checking them and putting them in order."""
 
+import difflib
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from clumps.model.errors import InputError
+from clumps.model.wording import shown
+
+# Looking for a misspelt name among this many is quick.
+_SEARCHED_NAMES = 20_000
 
 
 def plain_values(values: Iterable[Any]) -> Iterable[Any]:
@@ -40,6 +45,17 @@ def node_collection(nodes: Iterable[Hashable], name: str) -> Iterable[Hashable]:
     if isinstance(nodes, str | bytes) or not isinstance(nodes, Iterable):
         raise InputError(f"{name} must be a collection of nodes; write [{nodes!r}] for one node")
     return plain_values(nodes)
+
+
+def hint_for_missing(node: object, nodes: Sequence[Hashable]) -> str:
+    """The name that was probably meant, or else what the names look like."""
+    if not nodes:
+        return "it is empty"
+    names = {str(name).casefold(): name for name in nodes[:_SEARCHED_NAMES]}
+    close = difflib.get_close_matches(str(node).casefold(), names, 1, cutoff=0.8)
+    if close:
+        return f"did you mean {shown(names[close[0]])}?"
+    return f"its nodes are named like {shown(nodes[len(nodes) // 2])}"
 
 
 def in_order(labels: Iterable[Any]) -> list[Any]:

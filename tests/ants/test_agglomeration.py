@@ -46,7 +46,7 @@ def test_loads_are_sound(workspace, kind, matrix, threshold, trading, colonies, 
     graph = clumps.from_adjacency(matrix)
     found = clumps.ant_agglomeration(graph, rule, workspace, colonies, seed, trading=trading)
     check_loads(matrix, found)
-    assert found.rule == rule
+    assert found.rule == clumps.Rule(rule.threshold, rule.per, rule.admit, overlap=False)
     if workspace == "graph":
         assert found.stopped == "settled"
     if found.stopped == "settled":

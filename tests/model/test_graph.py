@@ -132,6 +132,14 @@ def test_a_lone_name_is_not_taken_letter_by_letter():
 
 
 @pytest.mark.parametrize(
+    ("asked", "meant"), [("bank", "'BANK'"), ("Javret", "'Javert'"), ("7", "7")]
+)
+def test_a_missing_node_gets_the_name_that_was_meant(asked, meant):
+    with pytest.raises(InputError, match=f"did you mean {meant}"):
+        RelevanceGraph(np.eye(3), ["BANK", "Javert", 7]).index(asked)
+
+
+@pytest.mark.parametrize(
     "arguments",
     [(0,), (-1,), (np.nan,), (np.inf,), ("1",), (True,), (1, "edge"), (1, "pair", "all")],
 )
