@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from clumps.build.numbering import numbered, with_nodes
-from clumps.build.roles import BOOKKEEPING, key_of, named_ends
+from clumps.build.roles import BOOKKEEPING, TIMES, key_of, named_ends
 from clumps.build.tables import (
     Column,
     as_floats,
@@ -131,7 +131,9 @@ def _chosen(columns: Mapping[Any, Column], source: Any, target: Any, weight: Any
         rest = [name for name in names if name not in ends]
     if weight == AUTO and names == [0, 1, 2]:
         return [*ends, rest[0]]
-    numeric = [name for name in rest if holds_numbers(columns[name])]
+    numeric = [
+        name for name in rest if holds_numbers(columns[name]) and key_of(name) not in BOOKKEEPING
+    ]
     return [*ends, resolve_weight(weight, rest, numeric)]
 
 
@@ -142,9 +144,14 @@ def _ends_by_place(
     if len(rest) > ends.count(None):
         named_weight = resolve_weight(weight, rest)
         rest = [name for name in rest if name != named_weight]
+    has_choice = len(rest) > ends.count(None)
+    # A column `id` may be an end, as in `id, friend`.
+    for aside in (TIMES, BOOKKEEPING - {"id"}):
+        kept = [name for name in rest if key_of(name) not in aside]
+        rest = kept if len(kept) >= ends.count(None) else rest
     spare = iter(rest)
     ends = [next(spare) if end is None else end for end in ends]
-    # A row number or a year in front would otherwise be taken for the source.
+    # An id in front would otherwise be taken for the source.
     unlike = holds_numbers(columns[ends[0]]) != holds_numbers(columns[ends[1]])
     # In `payer, payee, source`, the source is that of the data.
     front = [
@@ -153,7 +160,7 @@ def _ends_by_place(
         if name in ends or (name in rest and key_of(name) not in BOOKKEEPING)
     ]
     apart = guessed and set(ends) != set(front[:2])
-    if (unlike or apart) and isinstance(ends[0], str) and next(spare, None) is not None:
+    if (unlike or apart) and isinstance(ends[0], str) and has_choice:
         raise InputError(
             f"cannot tell which of {listed(list(columns))} are the two ends; "
             "name them with source= and target="

@@ -4,7 +4,11 @@ import re
 from collections.abc import Sequence
 
 # Columns that are never an end or the weight: row numbers, and Gephi's and Cytoscape's ids.
-BOOKKEEPING = frozenset(("", "id", "index", "unnamed0", "edgeid", "suid", "no", "row"))
+BOOKKEEPING = frozenset(("", "id", "index", "unnamed0", "edgeid", "suid", "no", "nr", "row"))
+# Columns that are no end either, unless there are too few others.
+TIMES = frozenset(
+    ("year", "month", "week", "day", "date", "time", "timestamp", "period", "jahr", "datum")
+)
 TWINS = (("1", "2"), ("a", "b"), ("i", "j"), ("u", "v"), ("x", "y"), ("0", "1"), ("one", "two"))
 
 # Of several columns with such words, the one whose word comes first has the role.
@@ -64,6 +68,10 @@ def named_ends(names: Sequence[object]) -> tuple[int | None, int | None]:
     if source is None or target is None:
         keys = list(map(key_of, names))
         known = set(keys)
+        if {"subject", "object"} <= known:
+            return keys.index("subject"), keys.index("object")
+        if target is not None and keys[target] in _VAGUE:
+            target = None
         # Twins after a named end describe the edge, as in `source, other, x1, x2`.
         for place, key in enumerate(keys[: target if source is None else source]):
             for first, second in TWINS:

@@ -4,7 +4,7 @@ import re
 import sys
 from typing import NamedTuple
 
-from clumps.build.roles import BOOKKEEPING, key_of, named_ends
+from clumps.build.roles import BOOKKEEPING, TIMES, key_of, named_ends
 from clumps.formats.assembly import (
     EDGE_TYPES,
     TRUTHS,
@@ -13,8 +13,10 @@ from clumps.formats.assembly import (
 from clumps.formats.headers import (
     are_numbered,
     column_place,
+    counts_rows,
     head_column,
     holds_numbers,
+    with_row_names,
 )
 from clumps.formats.numbers import is_count, is_number
 from clumps.formats.request import Request, at_line
@@ -30,8 +32,6 @@ KONECT = re.compile(r"%\s*(sym|asym|bip)\s")
 # Seconds or milliseconds since 1970, from 1990 to 2040.
 _TIMES = (range(631_000_000, 2_209_000_000), range(631_000_000_000, 2_209_000_000_000))
 _NEGATIVE_POWER = re.compile(r"[eE]-([0-9]{2,3})$")
-# Ids that count up for so many rows may be the rows' numbers.
-_LONG_RUN = 5
 
 
 class Layout(NamedTuple):
@@ -50,7 +50,7 @@ class Layout(NamedTuple):
 def layout_of(table: Table, has_header: bool) -> Layout:
     request = table.request
     header = table.head[0].cells if has_header else None
-    names = _with_row_names(table, header) if header else _names_in_comment(table)
+    names = with_row_names(table, header) if header else _names_in_comment(table)
     width = len(names) if names else max(table.width, 2)
     if width > MAX_COLUMNS:
         raise InputError(
@@ -109,17 +109,6 @@ def _states_direction(name: str, cells: list[str]) -> bool:
     return not words.keys().isdisjoint(map(str.lower, cells))
 
 
-def _with_row_names(table: Table, header: list[str]) -> list[str]:
-    """A name for every column. R's write.table gives none to its row names."""
-    body = table.head[1:]
-    if body and all(len(row.cells) == len(header) + 1 for row in body):
-        firsts = [row.cells[0] for row in body]
-        quoted = table.sample[-1].startswith('"') and all(map(is_count, firsts))
-        if quoted or (len(body) > 1 and are_numbered(firsts)):
-            return ["", *header]
-    return header
-
-
 def _names_in_comment(table: Table) -> list[str] | None:
     """The names of the columns, where the last comment above the rows gives them."""
     line = table.comments[-1].lstrip("#% ") if table.comments else ""
@@ -161,7 +150,14 @@ def _ends(
     free = [place for place in free if key_of(names[place]) != "weight"]
     needed = ends.count(None)
     weight = resolve_weight(AUTO, [names[place] for place in free])
-    for spare in ({weight}, {name for name in names if key_of(name) in BOOKKEEPING}):
+    times = {name for name in names if key_of(name) in TIMES}
+    # An id that repeats is a node's, as in `id, friend`.
+    ids = {
+        name
+        for name, cells in zip(names, columns, strict=True)
+        if key_of(name) in BOOKKEEPING and (key_of(name) != "id" or len(set(cells)) == len(cells))
+    }
+    for spare in ({weight}, times, ids):
         kept = [place for place in free if names[place] not in spare]
         free = kept if len(kept) >= needed else free
     source, target = (free.pop(0) if end is None and free else end for end in ends)
@@ -172,7 +168,14 @@ def _ends(
         )
     # Spare columns with no names first raise the question of the weight.
     settled = named or request.weight != AUTO
-    if settled and needed and free and not _are_plainly_ends(columns, source, target, free):
+    unlike = holds_numbers(columns[source]) != holds_numbers(columns[target])
+    # In `date, user, amount`, the date is no less likely an end than the amount.
+    timed = unlike and times - {names[source], names[target]} and (source, target) != (0, 1)
+    if (
+        settled
+        and needed
+        and (timed or (free and not _are_plainly_ends(columns, source, target, free)))
+    ):
         raise InputError(
             f"cannot tell which of the columns {listed(names)} are the ends of an edge; "
             "name them with source= and target="
@@ -188,8 +191,11 @@ def _are_plainly_ends(columns: list[list[str]], source: int, target: int, rest: 
         return same_type, len(set(columns[a]) & set(columns[b]))
 
     rivals = [place for place in rest if not holds_numbers(columns[place])]
-    counts_rows = len(columns[source]) >= _LONG_RUN and are_numbered(columns[source])
-    if counts_rows and target + 1 in rest and likeness(target, target + 1) > (True, 0):
+    if (
+        counts_rows(columns[source])
+        and target + 1 in rest
+        and likeness(target, target + 1) > (True, 0)
+    ):
         return False
     if holds_numbers(columns[source]) != holds_numbers(columns[target]) and rivals:
         return False

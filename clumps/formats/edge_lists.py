@@ -16,6 +16,7 @@ from clumps.formats.assembly import (
 )
 from clumps.formats.edge_columns import KONECT, TYPE_CELLS, Layout, layout_of
 from clumps.formats.headers import (
+    has_bare_gaps,
     has_edge_header,
 )
 from clumps.formats.matrices import read_matrix
@@ -84,6 +85,8 @@ def read_blast(request: Request) -> RelevanceGraph:
                 "name its column with weight="
             )
         request.weight = keys.index("bitscore") if "bitscore" in keys else 11
+    if not header and request.source is None and request.target is None:
+        request.source, request.target = 0, 1
     return _read(table, layout_of(table, header), False)
 
 
@@ -115,7 +118,7 @@ def _read(table: Table, layout: Layout, stated: bool | None) -> RelevanceGraph:
 def _check_no_missing_end(table: Table, layout: Layout) -> None:
     """R quotes every name, so among quoted names or numbers its bare NA is a gap."""
     data = table.request.data
-    if not (layout.header and table.sample[0].startswith('"')) or b'"NA"' in data:
+    if not (layout.header and has_bare_gaps(table)):
         return
     for row in table.rows(1):
         pair = [row.padded(layout.width)[end] for end in (layout.source, layout.target)]

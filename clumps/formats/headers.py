@@ -23,6 +23,7 @@ _PARTY = re.compile(
 _SERIAL_PREFIX = re.compile(r"^(V|X|[Cc]olumn_?|col|Var|\[,?)|,?\]$")
 # Rows enough for the top one to stand out from.
 _MANY_ROWS = 10
+_LONG_RUN = 5
 
 
 def column_place(wanted: str | int, names: Sequence[str], option: str) -> int:
@@ -78,6 +79,27 @@ def are_numbered(names: Sequence[str]) -> bool:
     return any(numbers == list(map(str, range(n, n + len(names)))) for n in (0, 1))
 
 
+def counts_rows(cells: Sequence[str]) -> bool:
+    """Whether a column counts up for too long to do so by chance."""
+    return len(cells) >= _LONG_RUN and are_numbered(cells)
+
+
+def with_row_names(table: Table, header: list[str]) -> list[str]:
+    """A name for every column. R's write.table gives none to its row names."""
+    body = table.head[1:]
+    if body and all(len(row.cells) == len(header) + 1 for row in body):
+        firsts = [row.cells[0] for row in body]
+        quoted = table.sample[-1].startswith('"') and all(map(is_count, firsts))
+        if quoted or (len(body) > 1 and are_numbered(firsts)):
+            return ["", *header]
+    return header
+
+
+def has_bare_gaps(table: Table) -> bool:
+    """Whether NA can only be a gap: the header is quoted, as R quotes all text, and no NA is."""
+    return table.sample[0].startswith('"') and b'"NA"' not in table.request.data
+
+
 def holds_numbers(cells: Sequence[str]) -> bool:
     """Whether most of the cells that are not missing hold numbers."""
     given = [cell for cell in cells if cell.lower() not in MISSING]
@@ -119,7 +141,7 @@ def has_edge_header(table: Table) -> bool:
     def is_header(place: int) -> bool:
         if asked is False:
             return False
-        if names_edge_columns(table, place):
+        if names_edge_columns(table, place) or _has_asked_names(table, place):
             return _only_titles_above(table, place, insist=True)
         return (
             heads_numbers(table, place)
@@ -140,6 +162,14 @@ def has_edge_header(table: Table) -> bool:
     _check_preamble(table)
     _check_first_edge(table)
     return False
+
+
+def _has_asked_names(table: Table, place: int) -> bool:
+    """Whether a row holds the names of the columns that the caller asks for."""
+    request = table.request
+    asked = (request.source, request.target, None if request.weight == AUTO else request.weight)
+    words = {key_of(name) for name in asked if isinstance(name, str) and not is_count(name)}
+    return bool(words) and words <= set(map(key_of, table.head[place].cells))
 
 
 def _has_known_node(table: Table, place: int) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from clumps.build.roles import key_of
 from clumps.formats.headers import are_numbered, names_edge_columns
 from clumps.formats.names import cell_name
-from clumps.formats.numbers import MISSING, is_count, is_number
+from clumps.formats.numbers import MISSING, is_count, is_number, is_zero
 from clumps.formats.tables import TITLE_ROWS, Row, Table
 from clumps.model.errors import InputError
 
@@ -101,13 +101,9 @@ def _top(head: list[Row]) -> int | None:
 
 def _tops_the_stairs(row: Row, below: list[Row]) -> bool:
     """A title or a count can pass for the first row of a lower triangle."""
-    if all(_is_zero(other.cells[-1]) for other in below):
-        return _is_zero(row.cells[-1])
+    if all(is_zero(other.cells[-1]) for other in below):
+        return is_zero(row.cells[-1])
     return is_number(row.cells[0]) == is_number(below[0].cells[0])
-
-
-def _is_zero(cell: str) -> bool:
-    return cell.startswith("0") and not cell.strip("0.,e+")
 
 
 def _put_names_first(table: Table) -> None:
@@ -173,7 +169,7 @@ def _is_matrix_like(rows: list[Row]) -> bool:
 def _is_small_matrix(table: Table, shape: Shape, body: list[Row]) -> bool:
     """Two or three columns of numbers, and as many rows, could as well be edges."""
     values = [row.cells[shape.named_rows :] for row in body]
-    hollow = all(_is_zero("".join(row[place : place + 1])) for place, row in enumerate(values))
+    hollow = all(is_zero("".join(row[place : place + 1])) for place, row in enumerate(values))
     counted_columns = shape.columns and are_numbered(shape.columns) and shape.named_rows
     if counted_columns or table.request.kind != "graph":
         return hollow

@@ -42,6 +42,10 @@ def is_plain_number(text: str) -> bool:
     return bool(_PLAIN.fullmatch(text))
 
 
+def is_zero(text: str) -> bool:
+    return text.startswith("0") and not text.strip("0.,e+")
+
+
 def is_count(text: str) -> bool:
     """Whether the text is plain digits, few enough for 64 bits."""
     return text.isascii() and text.isdigit() and len(text) <= 18

@@ -7,7 +7,13 @@ from typing import Any
 import numpy as np
 
 from clumps.build.roles import BOOKKEEPING, key_of
-from clumps.formats.headers import are_numbered, column_place, head_column, holds_numbers
+from clumps.formats.headers import (
+    are_numbered,
+    column_place,
+    counts_rows,
+    head_column,
+    holds_numbers,
+)
 from clumps.formats.kinds import Data, built
 from clumps.formats.names import cell_name, is_total
 from clumps.formats.numbers import as_numbers, is_count, is_number
@@ -55,7 +61,7 @@ def read(request: Request) -> RelevanceGraph:
         points, texts = points[:-1], {place: cells[:-1] for place, cells in texts.items()}
     if naming is None:
         unique = (i for i, cells in texts.items() if all(cells) and len(set(cells)) == len(cells))
-        naming = next(unique, None)
+        naming = min(unique, key=lambda place: key_of(names[place]) != "name", default=None)
     nodes = list(map(str, range(len(points)))) if naming is None else texts.pop(naming)
     table.describe("points", header is not None)
     request.notes.append(f"coordinates from {', '.join(names[place] for place in axes[:8])}")
@@ -120,6 +126,8 @@ def _roles(table: Table, names: list[str], header: bool) -> tuple[int | None, li
             if not (header and _is_no_coordinate(name))
             and holds_numbers(head_column(table, place, header))
         ]
+        if axes[2:] and names[axes[0]] != "x" and counts_rows(head_column(table, axes[0], header)):
+            del axes[0]
     axes = [place for place in axes if place != naming]
     if not axes:
         raise InputError("no column holds coordinates; name them with columns=, or give separator=")

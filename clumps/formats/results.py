@@ -1,9 +1,9 @@
 """Which writer takes a graph, a clumping or a tree, and the clumps as a node attribute."""
 
-import sys
 from collections.abc import Iterable
 from typing import Any
 
+from clumps.build.tables import is_of
 from clumps.formats.catalog import FORMATS, function
 from clumps.formats.files import Chunk
 from clumps.formats.names import name_texts
@@ -14,7 +14,7 @@ from clumps.model.graph import RelevanceGraph
 
 
 def is_tree(thing: object) -> bool:
-    return _is_of(thing, "tree", "Tree")
+    return is_of(thing, "clumps.model.tree", "Tree")
 
 
 def check_holds(format: str, what: str) -> None:
@@ -57,14 +57,8 @@ def chunks_of(thing: Any, clumping: Any, format: str, losses: list[str]) -> Iter
     return chunks
 
 
-def _is_of(thing: object, module: str, name: str) -> bool:
-    """`isinstance` that spares a plain conversion the import of the class."""
-    loaded = sys.modules.get(f"clumps.model.{module}")
-    return loaded is not None and isinstance(thing, getattr(loaded, name))
-
-
 def _note_distances(graph: RelevanceGraph, losses: list[str]) -> None:
-    if _is_of(graph, "distances", "DistanceGraph"):
+    if is_of(graph, "clumps.model.distances", "DistanceGraph"):
         losses.append("the distances (the weights are relevances made from them)")
 
 

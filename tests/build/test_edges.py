@@ -183,3 +183,16 @@ def test_a_frame_has_the_ends_that_a_file_would(names):
 def test_a_later_column_named_source_is_not_taken_for_an_end():
     with pytest.raises(InputError, match="source= and target="):
         from_edges({"payer": ["a"], "payee": ["b"], "source": ["bank"]})
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"year": [2019], "exporter": [4], "importer": [8]},
+        {"Unnamed: 0": [0], "payer": [4], "payee": [8]},
+        {"subject": [4], "predicate": [1], "object": [8]},
+        {"subject": [4], "partner": [8]},
+    ],
+)
+def test_times_and_row_numbers_are_no_ends(table):
+    assert from_edges(table, weight=None).relevance(4, 8) == 1

@@ -140,6 +140,13 @@ def test_repeats_are_summed_unless_told():
         ('"from","to"\n"NA","DE"\n', "x.csv", {("NA", "DE"): 1}),
         ('"from","to"\nNA,DE\n', "x.csv", {("NA", "DE"): 1}),
         ("a,b,0\nc,d,1\n", "x.csv", {("c", "d"): 1}),
+        ("year,exporter,importer,value\n2019,4,8,3\n", "x.csv", {("4", "8"): 3}),
+        ("subject,predicate,object\na,knows,b\n", "x.csv", {("a", "b"): 1}),
+        (
+            "id,friend,note\na,b,x\na,c,y\nb,c,z\n",
+            "x.csv",
+            dict.fromkeys([("a", "b"), ("a", "c"), ("b", "c")], 1),
+        ),
         ("Von;Nach\na;b\n", "x.csv", {("a", "b"): 1}),
         ("regulator,target\na,b\n", "x.csv", {("a", "b"): 1}),
         ("Enzym,Stoff\n" + "E1,S2\n" * 10, "x.csv", {("E1", "S2"): 10}),
@@ -179,6 +186,11 @@ def test_columns_are_chosen_by_name_or_place():
 def test_settling_the_weight_does_not_settle_the_ends(text, weight):
     with pytest.raises(InputError, match="source= and target="):
         read(text, weight=weight)
+
+
+def test_columns_that_are_asked_for_by_name_mark_the_header():
+    text = "Rides\nride,pickup,dropoff\nX1,a,b\n"
+    assert arcs(read(text, source="pickup", target="dropoff")) == {("a", "b"): 1}
 
 
 def test_the_notes_name_the_columns_that_are_not_kept():
@@ -232,7 +244,8 @@ def test_blast_keeps_the_best_bit_score(name, top):
         ("a b 1 # note\nc d 2\nd e 3\n", "line 1: there are 5 cells"),
         ("Network data\n\na b\nb c\nc a\n", "line 1: .*a title or an edge"),
         ("Id,Label,age\n1,a,3\n", "a table of nodes"),
-        ("date,person,friend\n2020-01-01,a,b\n2020-01-02,b,a\n", "source= and target="),
+        ("when,person,friend\n2020-01-01,a,b\n2020-01-02,b,a\n", "source= and target="),
+        ("date,user,amount\n2020-01-01,a,5\n", "source= and target="),
         ("target,weight\na,2\n", "a column for each end"),
         ("w,x,y,z\n1.5,2.5,3.5,4.5\n", "kind='points'"),
         ("tea,milk,jam,toast\n", "kind='baskets'"),

@@ -12,6 +12,7 @@ from clumps import InputError
 from tests.formats.helpers import arcs, read
 
 BASKETS = [["whole milk", "tea"], ["tea"], ["jam", "tea", "whole milk"], ["007", "jam"]]
+PADDED = [basket + [None] * (3 - len(basket)) for basket in BASKETS]
 LONG = [(f"b{number}", item) for number, basket in enumerate(BASKETS) for item in basket]
 FLAGS = "007,jam,tea,whole milk\n0,0,1,1\n0,0,1,0\n0,1,1,1\n1,1,0,0\n"
 
@@ -41,6 +42,14 @@ def saved(save, *arrays, **named):
         (lines([number, *basket] for number, basket in enumerate(BASKETS)), {"basket": 0}),
         ("order,items\n" + lines((n, f'"{", ".join(b)}"') for n, b in enumerate(BASKETS)), {}),
         (FLAGS, {}),
+        ("items\n" + lines(['"{' + ",".join(basket) + '}"'] for basket in BASKETS), {}),
+        (pd.DataFrame(PADDED).to_csv(), {}),
+        (pd.DataFrame(PADDED).to_csv(index=False), {}),
+        (
+            '"order" "item"\n' + "".join(f'"{n}" {b} "{i}"\n' for n, (b, i) in enumerate(LONG, 1)),
+            {},
+        ),
+        ('"order","item"\n' + lines((b, f'"{i}"') for b, i in LONG) + "b1,NA\n", {}),
         (pd.read_csv(io.StringIO(FLAGS)).astype(bool).to_csv(), {}),
         (pd.DataFrame(LONG, columns=["basket", "item"]).to_parquet(), {}),
         (pd.DataFrame({"bought": BASKETS}).to_parquet(), {}),
@@ -50,6 +59,29 @@ def test_baskets(content, options):
     graph = read(content, kind="baskets", measure="conditional", **options)
     assert arcs(graph) == arcs(clumps.from_baskets(BASKETS, "conditional"))
     assert "conditional in 4 baskets" in graph.notes
+
+
+@pytest.mark.parametrize("text", ["order,a,b,c\n1,2,1,0\n2,12,0.5,3\n3,0,,1\n", "1 1 0\n1 1 1\n"])
+def test_a_table_of_quantities_or_bare_flags(text):
+    graph = read(text, kind="baskets", measure="count")
+    assert graph.matrix.toarray().tolist() == [[0, 2, 1], [2, 0, 1], [1, 1, 0]]
+
+
+def test_ids_that_start_at_0_are_no_quantities():
+    text = "who,what,times\n" + lines((n // 4, 10 + n, 9) for n in range(10))
+    with pytest.raises(InputError, match="basket= and item="):
+        read(text, kind="baskets")
+
+
+def test_a_column_of_names_is_preferred_to_row_numbers():
+    assert read("Nr,Name,x\n1,a,0.5\n2,b,3.5\n", kind="points").nodes == ("a", "b")
+
+
+@pytest.mark.parametrize("header", ["", "X,a,b\n", "lfd,a,b\n"])
+def test_row_numbers_are_no_coordinate(header):
+    points = np.random.default_rng(0).random((6, 2))
+    graph = read(header + lines((n, *p) for n, p in enumerate(points.tolist(), 1)), kind="points")
+    assert np.allclose(graph.matrix.toarray(), clumps.from_points(points).matrix.toarray())
 
 
 def test_a_matrix_of_baskets():
