@@ -101,6 +101,11 @@ def check_distinct(inputs: Sequence[str], outputs: Sequence[str]) -> None:
 
 
 def is_view(path: str) -> bool:
+    from clumps.formats.registry import format_of
+
+    # The views take longer to import than a small file takes to convert.
+    if path == "-" or format_of(path):
+        return False
     from clumps.views.export import SUFFIXES
 
     return Path(path).suffix.lower() in SUFFIXES

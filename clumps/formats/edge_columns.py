@@ -2,6 +2,7 @@
 
 import re
 import sys
+from itertools import filterfalse
 from typing import NamedTuple
 
 from clumps.build.roles import BOOKKEEPING, TIMES, key_of, named_ends
@@ -147,19 +148,8 @@ def _ends(
             "with the columns id and label, this looks like a table of nodes; "
             "give the table of edges, or name the ends with source= and target="
         )
-    free = [place for place in free if key_of(names[place]) != "weight"]
     needed = ends.count(None)
-    weight = resolve_weight(AUTO, [names[place] for place in free])
-    times = {name for name in names if key_of(name) in TIMES}
-    # An id that repeats is a node's, as in `id, friend`.
-    ids = {
-        name
-        for name, cells in zip(names, columns, strict=True)
-        if key_of(name) in BOOKKEEPING and (key_of(name) != "id" or len(set(cells)) == len(cells))
-    }
-    for spare in ({weight}, times, ids):
-        kept = [place for place in free if names[place] not in spare]
-        free = kept if len(kept) >= needed else free
+    free = _candidates(names, columns, free, needed)
     source, target = (free.pop(0) if end is None and free else end for end in ends)
     if source is None or target is None or source == target:
         raise InputError(
@@ -168,14 +158,7 @@ def _ends(
         )
     # Spare columns with no names first raise the question of the weight.
     settled = named or request.weight != AUTO
-    unlike = holds_numbers(columns[source]) != holds_numbers(columns[target])
-    # In `date, user, amount`, the date is no less likely an end than the amount.
-    timed = unlike and times - {names[source], names[target]} and (source, target) != (0, 1)
-    if (
-        settled
-        and needed
-        and (timed or (free and not _are_plainly_ends(columns, source, target, free)))
-    ):
+    if settled and needed and not _are_plainly_ends(names, columns, source, target, free):
         raise InputError(
             f"cannot tell which of the columns {listed(names)} are the ends of an edge; "
             "name them with source= and target="
@@ -183,23 +166,44 @@ def _ends(
     return source, target
 
 
-def _are_plainly_ends(columns: list[list[str]], source: int, target: int, rest: list[int]) -> bool:
+def _candidates(
+    names: list[str], columns: list[list[str]], free: list[int], needed: int
+) -> list[int]:
+    """The free columns, less the weight, times and row numbers as long as enough are left."""
+    keys = {place: key_of(names[place]) for place in free}
+    free = [place for place in free if keys[place] != "weight"]
+    weight = resolve_weight(AUTO, [names[place] for place in free])
+
+    def is_bookkeeping(place: int) -> bool:
+        # An id that repeats is a node's, as in `id, friend`.
+        repeats = keys[place] == "id" and len(set(columns[place])) < len(columns[place])
+        return keys[place] in BOOKKEEPING and not repeats
+
+    for is_aside in (lambda i: names[i] == weight, lambda i: keys[i] in TIMES, is_bookkeeping):
+        kept = list(filterfalse(is_aside, free))
+        free = kept if len(kept) >= needed else free
+    return free
+
+
+def _are_plainly_ends(
+    names: list[str], columns: list[list[str]], source: int, target: int, rest: list[int]
+) -> bool:
     """Whether two columns are more alike than either is with any of the rest."""
 
     def likeness(a: int, b: int) -> tuple[bool, int]:
         same_type = holds_numbers(columns[a]) == holds_numbers(columns[b])
         return same_type, len(set(columns[a]) & set(columns[b]))
 
+    # In `date, user, amount`, the date is no less likely an end than the amount.
+    timed = any(key_of(names[place]) in TIMES for place in range(target) if place != source)
+    if not (rest or timed):
+        return True
     rivals = [place for place in rest if not holds_numbers(columns[place])]
-    if (
-        counts_rows(columns[source])
-        and target + 1 in rest
-        and likeness(target, target + 1) > (True, 0)
-    ):
-        return False
-    if holds_numbers(columns[source]) != holds_numbers(columns[target]) and rivals:
-        return False
     ours = likeness(source, target)
+    if not ours[0] and (rivals or timed):
+        return False
+    if target + 1 in rest and counts_rows(columns[source]):
+        return likeness(target, target + 1) <= (True, 0)
     return all(likeness(end, other) <= ours for end in (source, target) for other in rivals)
 
 

@@ -43,7 +43,7 @@ def regular_edges(table: Table, layout: Layout) -> Edges | None:
             csv.ReadOptions(
                 column_names=list(map(str, range(layout.width))),
                 block_size=_BLOCK_BYTES,
-                use_threads=worker_count(table.request.workers) > 1,
+                use_threads=worker_count(table.request.workers) > 1 and len(data) > _BLOCK_BYTES,
             ),
             csv.ParseOptions(delimiter=table.separator, quote_char='"' if quoted else False),
             csv.ConvertOptions(

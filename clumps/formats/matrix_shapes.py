@@ -1,6 +1,7 @@
 """Whether a table is a matrix, and where its names are."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -86,11 +87,12 @@ def _are_stairs(rows: Sequence[Row]) -> bool:
 def _top(head: list[Row]) -> int | None:
     """The place of the first row that is no title."""
     by_width = sorted(head, key=lambda row: -len(row.cells))
-    widest = next((len(row.cells) for row in by_width if _is_numeric(row)), 0)
+    widest = 0
     for top, row in enumerate(head[:TITLE_ROWS]):
         below = head[top + 1 :]
         if below and not _is_numeric(below[0]):
             continue
+        widest = widest or next((len(other.cells) for other in by_width if _is_numeric(other)), 0)
         filled = sum(map(bool, row.cells))
         if len(row.cells) >= widest - 1 and (filled > 1 or not row.cells[0] or not below):
             return top
@@ -110,9 +112,8 @@ def _put_names_first(table: Table) -> None:
     """Find the rows' names in whichever column they are, and leave out columns of remarks."""
     rows = [row for row in table.head if row.span == table.head[-1].span] if table.head else []
     lower = [row.padded(row.span) for row in rows[len(rows) // 2 :]]
-    words = {cell for cell in set().union(*lower) if not _is_value(cell)}
-    columns = enumerate(zip(*lower, strict=True))
-    worded = [place for place, cells in columns if not words.isdisjoint(cells)]
+    is_value, columns = cache(_is_value), enumerate(zip(*lower, strict=True))
+    worded = [place for place, cells in columns if not all(map(is_value, cells))]
     if worded in ([], [0]) or len(worded) > _MAX_REMARKS:
         return
     # A word among numbers is a fault to report.
