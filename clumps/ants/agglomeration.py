@@ -1,7 +1,5 @@
 """Agglomerative ants: each starts with one node, and ants that meet may merge their loads."""
 
-import time
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +10,7 @@ from clumps.ants.result import AntClumping
 from clumps.ants.walking import LOOKUPS, STEPS
 from clumps.growth.choice import choose_rule
 from clumps.growth.refinement import Seed, generators
+from clumps.model.arrays import Indices, Longs
 from clumps.model.distances import DistanceGraph
 from clumps.model.errors import InputError, check_choice, whole_number
 from clumps.model.foreign import GraphLike, as_graph
@@ -22,8 +21,6 @@ from clumps.model.running import in_threads, progress, worker_count
 WORKSPACES = ("graph", "grid")
 # Confidence moves in steps of one colony, and no use is served by finer ones than this gives.
 MAX_COLONIES = 10_000
-# How long a colony keeps its thread, and so how long Ctrl-C may wait.
-_SHIFT_SECONDS = 0.2
 
 
 def ant_agglomeration(
@@ -75,23 +72,21 @@ def ant_agglomeration(
     rule = replace(as_rule(rule), overlap=False)
     setting = Setting(graph, rule, workspace == "grid", bool(trading), max_steps)
     first = last = Colony(setting, graph.pairs, streams[0], trace)
-    outcomes, tallies, endings = [], [], []
 
-    def run(batch: list[Colony]) -> None:
-        _side_by_side(batch)
-        for colony in batch:
-            outcomes.append(colony.loads.carrier)
-            tallies.append(colony.walk.tally)
-            endings.append(colony.stopped)
-        advance(len(batch))
+    def run(number: int) -> tuple[Indices, Longs, str]:
+        # Made here, so that only the running colonies hold their memory.
+        return (Colony(setting, graph.pairs, streams[number], False) if number else first).live()
 
+    runs = []
     with progress("colonies", len(streams)) as advance:
-        for start in range(0, colonies, threads):
-            numbers = range(start, min(start + threads, colonies))
-            run([Colony(setting, graph.pairs, streams[i], False) if i else first for i in numbers])
+        for outcome in in_threads(run, range(colonies), threads):
+            runs.append(outcome)
+            advance(1)
         if colonies > 1:
-            last = Colony(setting, agreed_pairs(graph.pairs, outcomes), streams[-1], False)
-            run([last])
+            agreed = agreed_pairs(graph.pairs, [carrier for carrier, _, _ in runs])
+            last = Colony(setting, agreed, streams[-1], False)
+            runs.append(last.live())
+    outcomes, tallies, endings = map(list, zip(*runs, strict=True))
     tally = np.sum(tallies, axis=0)
     end = last.frame()._replace(step=int(tally[STEPS]))
     return AntClumping(
@@ -106,17 +101,3 @@ def ant_agglomeration(
         grid_size=len(last.torus.cells) if last.torus else None,
         trace=first.recorder.ending_with(end),
     )
-
-
-def _side_by_side(colonies: list[Colony]) -> None:
-    """Run colonies to their ends, on a thread each."""
-    lives = [colony.live() for colony in colonies]
-    while lives:
-        going = list(in_threads(_work_a_shift, lives, len(lives)))
-        lives = [life for life, goes_on in zip(lives, going, strict=True) if goes_on]
-
-
-def _work_a_shift(life: Iterator[None]) -> bool:
-    """Whether there is more to do."""
-    end = time.monotonic() + _SHIFT_SECONDS
-    return any(time.monotonic() > end for _ in life)

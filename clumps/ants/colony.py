@@ -1,6 +1,6 @@
 """The life of one colony: choosy at first, then ever less so, until no merge is left."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from clumps.ants.torus import Memory, Torus, roam, stamina_for
 from clumps.ants.trails import Trails, trade, visit
 from clumps.ants.walking import STEPS, Walk
 from clumps.model.arithmetic import Masses
-from clumps.model.arrays import Indices, Rows
+from clumps.model.arrays import Indices, Longs, Rows
 from clumps.model.graph import RelevanceGraph
 from clumps.model.rule import Rule
 
@@ -65,8 +65,8 @@ class Colony:
         positions = self.torus.places[carrier] if self.torus else None
         return Frame(int(self.walk.tally[STEPS]), without_loners(carrier), positions)
 
-    def live(self) -> Iterator[None]:
-        """Run to the end, pausing after each slice of work."""
+    def live(self) -> tuple[Indices, Longs, str]:
+        """Run to the end. Gives each node's ant, the tally of the walk, and why it stopped."""
         graph, rule = self.setting.graph, self.setting.rule
         trading = self.setting.trading and not self.torus
         count = _LEVELS_TRADING if trading else _LEVELS_MERGING
@@ -77,24 +77,25 @@ class Colony:
             # A round of merging costs two of trading, and does less: at the end, far less.
             merging = not trading or turn % (2 if turn < count else 4) == 1
             if merging:
-                yield from self._merge(terms, _OUTINGS)
+                self._merge(terms, _OUTINGS)
             if trading:
-                yield from self._trade(terms)
+                self._trade(terms)
             calm = self.walk.changes - changes <= _CALM_SHARE * len(graph)
             if calm and turn >= count:
                 break
         if trading or rule.per == "node" or self.pairs is not graph.pairs:
             self.pairs = graph.pairs
-            self._take_up((yield from sound_loads(graph, rule, self.loads.carrier)))
-        yield from self._settle()
+            self._take_up(sound_loads(graph, rule, self.loads.carrier))
+        self._settle()
+        return self.loads.carrier, self.walk.tally, self.stopped
 
-    def _settle(self) -> Iterator[None]:
+    def _settle(self) -> None:
         """Merge by the rule alone, which keeps every load connected and at the threshold."""
         terms, quiet = Terms.of(self.setting.rule), 0
         for _ in range(_LAST_ROUNDS):
             self.recorder.offer(self.frame)
             changes, ants = self.walk.changes, np.count_nonzero(self.loads.sums[:-1, SIZE])
-            yield from self._merge(terms, self.pairs.size)
+            self._merge(terms, self.pairs.size)
             merges = self.walk.changes - changes
             quiet = quiet + 1 if merges <= _TRICKLE * ants else 0
             if self.walk.exhausted:
@@ -115,23 +116,23 @@ class Colony:
         else:
             self.trails = Trails.of(self.pairs.size)
 
-    def _merge(self, terms: Terms, outings: int) -> Iterator[None]:
+    def _merge(self, terms: Terms, outings: int) -> None:
         state = self.pairs, self.loads, terms, self.walk
         if self.torus:
             stamina = stamina_for(self.setting.graph)
-            return self._round(partial(roam, *state, self.torus, self.memory, stamina))
-        return self._round(partial(visit, *state, self.trails, outings))
+            self._round(partial(roam, *state, self.torus, self.memory, stamina))
+        else:
+            self._round(partial(visit, *state, self.trails, outings))
 
-    def _trade(self, terms: Terms) -> Iterator[None]:
+    def _trade(self, terms: Terms) -> None:
         state = self.pairs, self.loads, terms, self.walk
-        yield from self._round(partial(trade, *state, self.trails, self.masses, _OUTINGS))
+        self._round(partial(trade, *state, self.trails, self.masses, _OUTINGS))
         thread_rings(self.loads)
 
-    def _round(self, turns: Callable[[int], int]) -> Iterator[None]:
+    def _round(self, turns: Callable[[int], int]) -> None:
         done = 0
         while done < self.pairs.size and len(self.pairs.data) and not self.walk.exhausted:
             done = turns(done)
-            yield
 
 
 def _falling_levels(pairs: Rows, masses: Masses, floor: float, count: int) -> list[float]:

@@ -1,6 +1,5 @@
 """The ants' loads, and the terms on which two ants merge them."""
 
-from collections.abc import Generator
 from typing import NamedTuple
 
 import numpy as np
@@ -132,22 +131,18 @@ def thread_rings(loads: Loads) -> None:
             loads.following[entry] = node
 
 
-def sound_loads(
-    graph: RelevanceGraph, rule: Rule, carrier: Indices
-) -> Generator[None, None, Indices]:
+def sound_loads(graph: RelevanceGraph, rule: Rule, carrier: Indices) -> Indices:
     """Split loads until each is connected and meets the threshold, or is a single node.
 
     A load can fall short by trading, or by never climbing far enough. Each load of the result is
-    carried by the ant of its first node. It pauses between passes over the arcs.
+    carried by the ant of its first node.
     """
     size, masses = len(graph), graph.masses(rule.per)
     threshold = lowered(rule.threshold)
     for shedding in range(_SHEDDINGS + 1):
         carrier = connected_parts(graph.pairs, carrier)
-        yield
         offsets, members = members_by_label(carrier, size)
         within, divisor, brought = measure(graph.pairs, masses, offsets, members)
-        yield
         short = ((within < threshold * divisor) & (np.diff(offsets) > 1))[carrier[members]]
         if not short.any():
             break

@@ -132,8 +132,8 @@ def _by_products(points: sparse.csr_array, metric: str) -> Rectangles:
     entries = Rows.of_matrix(points)
 
     def between(rows: slice, columns: slice) -> Floats:
-        common = (points[rows] @ points[columns].T).toarray()
-        both = squares[rows, None] + squares[columns]
+        common: Floats = (points[rows] @ points[columns].T).toarray()
+        both: Floats = squares[rows, None] + squares[columns]
         apart: Floats = both - 2 * common
         if metric == "jaccard":
             return apart / np.maximum(both - common, 1)

@@ -11,7 +11,7 @@ from clumps.model.errors import InputError, whole_number
 from clumps.model.foreign import GraphLike, as_graph
 from clumps.model.graph import RelevanceGraph
 from clumps.model.rule import Rule
-from clumps.model.running import SLICE_ARCS, in_threads, progress, worker_count
+from clumps.model.running import in_threads, progress, worker_count
 
 Seed = int | np.random.Generator | np.random.SeedSequence | None
 
@@ -44,9 +44,6 @@ def refine(
         raise InputError(f"rounds must be at most {MAX_ROUNDS:,}; two or three are plenty")
     streams, rows = generators(rng, _SEARCHES), graph.rows
     rule = choose_rule(graph, workers=threads)
-    if len(rows.data) > SLICE_ARCS // 2:
-        # Ctrl-C cannot reach a search on another thread, and these are too long to wait for.
-        threads = 1
     outcomes = []
     with progress("refining", rounds * _SEARCHES) as advance:
         for _ in range(rounds):

@@ -7,6 +7,8 @@ import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from clumps.model.running import stop_if_abandoned
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _creation = threading.RLock()
 
@@ -34,6 +36,7 @@ class Kernel:
         return self.dispatcher._numba_type_
 
     def __call__(self, *arguments: Any) -> Any:
+        stop_if_abandoned()
         return self.dispatcher(*arguments)
 
 

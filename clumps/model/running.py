@@ -2,9 +2,10 @@
 
 import os
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -17,6 +18,14 @@ _QUIET_SECONDS = 1.5
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+
+
+class _Worker(threading.local):
+    # In a thread of `in_threads`, set once nobody waits for its work.
+    abandoned: threading.Event | None = None
+
+
+_worker = _Worker()
 
 
 def worker_count(workers: int | None) -> int:
@@ -33,15 +42,29 @@ def in_threads(
 ) -> Iterator[_Result]:
     """`map` on a pool made for the call, so that it is safe after a fork and from many threads.
 
-    Ctrl-C drops the items not yet begun and waits for the running ones: keep each one short.
+    Ctrl-C or an error drops the items not yet begun, and ends the others at their next kernel.
     """
     items = list(items)
     threads = min(worker_count(workers), len(items))
     if threads <= 1:
         yield from map(work, items)
         return
-    with ThreadPoolExecutor(threads) as pool:
+    abandoned, is_patient = threading.Event(), True
+    pool = ThreadPoolExecutor(threads, initializer=lambda: setattr(_worker, "abandoned", abandoned))
+    try:
         yield from pool.map(work, items)
+    except KeyboardInterrupt:
+        # An item may be deep in a library call that nothing can stop.
+        is_patient = False
+        raise
+    finally:
+        abandoned.set()
+        pool.shutdown(is_patient, cancel_futures=True)
+
+
+def stop_if_abandoned() -> None:
+    if _worker.abandoned is not None and _worker.abandoned.is_set():
+        raise CancelledError
 
 
 @contextmanager

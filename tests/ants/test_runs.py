@@ -40,9 +40,8 @@ def test_the_seed_decides_the_run(run, graph):
 
 
 @pytest.mark.parametrize("name", ["colonies", "colonies on grids"])
-def test_threads_and_their_shifts_change_nothing(name, graph, monkeypatch):
+def test_threads_change_nothing(name, graph):
     alone = story(METHODS[name](graph, workers=1))
-    monkeypatch.setattr("clumps.ants.agglomeration._SHIFT_SECONDS", 0)
     for workers in 2, 7:
         assert story(METHODS[name](graph, workers=workers)) == alone
 
