@@ -23,7 +23,7 @@ _DOUBT, _DOUBT_CAP = 0.2, 8
 _UNSTABLE = 2.0
 # A weighted graph is crowded if this share of its pairs is linked.
 _CROWDED = 0.1
-# With no partition worth its cost, a threshold further above chance only picks out accidents.
+# There, with no partition worth its cost, a threshold further above chance picks out accidents.
 _MODEST = 1.25
 # Overlapping clumps per pair must be this dense in fairly weak arcs (the lower quartile): a
 # triangle of them passes, and a path, at 2/3, does not.
@@ -98,8 +98,9 @@ def _clearest_threshold(graph: RelevanceGraph, per: str, workers: int) -> float:
     if not trials:
         return sweep.chance
     best = _first_best(np.array([trial.gain - trial.cost for trial in trials]))
-    is_proven = trials[best].gain > trials[best].cost
-    return min(trials[best].threshold, math.inf if is_proven else _MODEST * sweep.chance)
+    if is_crowded and trials[best].gain <= trials[best].cost:
+        return min(trials[best].threshold, _MODEST * sweep.chance)
+    return trials[best].threshold
 
 
 def _clarity(trial: Trial, chance: float) -> float:

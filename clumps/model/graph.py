@@ -75,6 +75,10 @@ class RelevanceGraph:
     @cached_property
     def symmetric(self) -> bool:
         """Whether every arc has an equal arc back."""
+        indptr, indices, _ = self.rows
+        # Sources and targets must add up alike, which rules out most directed graphs cheaply.
+        if indices.sum(dtype=np.int64) != np.arange(len(self)) @ np.diff(indptr):
+            return False
         mirror = Rows.of_matrix(self.matrix.T.tocsr())
         return all(np.array_equal(self.rows[part], mirror[part]) for part in range(3))
 

@@ -183,7 +183,7 @@ def bench_largest(data):
     """Each in a process of its own, from a SciPy file of 5 million nodes and 50 million arcs."""
     with tempfile.TemporaryDirectory() as folder:
         path = os.path.join(folder, "graph.npz")
-        matrix = synthetic.planted(5_000_000, 54_000_000, weighted=True)[0]
+        matrix = synthetic.planted(5_000_000, 55_000_000, weighted=True)[0]
         report("graph", f"{matrix.shape[0]:,} nodes, {matrix.nnz:,} arcs")
         sparse.save_npz(path, matrix, compressed=False)
         del matrix
