@@ -1,5 +1,7 @@
 import os
+import signal
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 # The first example pays for compiling, so there is no deadline.
@@ -8,3 +10,28 @@ settings.register_profile("quick", max_examples=60, derandomize=True, **common)
 settings.register_profile("thorough", max_examples=2000, **common)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 os.environ.setdefault("MPLBACKEND", "Agg")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def hear_ctrl_c():
+    """A run that a shell starts in the background would ignore it."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture
+def interrupt():
+    """Repeat some work until a real signal has stopped it with `KeyboardInterrupt`."""
+
+    def interrupt(work):
+        previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+        try:
+            with pytest.raises(KeyboardInterrupt):
+                # Again later, since Python drops an exception that lands in a finalizer.
+                signal.setitimer(signal.ITIMER_REAL, 0.05, 5)
+                while True:
+                    work()
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, previous)
+
+    return interrupt

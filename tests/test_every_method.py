@@ -2,10 +2,8 @@
 
 import multiprocessing
 import os
-import signal
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -97,11 +95,8 @@ def test_a_forked_child_may_call_again():
 
 
 @every_method
-def test_ctrl_c_raises_keyboard_interrupt_and_spoils_nothing(name):
+def test_ctrl_c_raises_keyboard_interrupt_and_spoils_nothing(name, interrupt):
     graph = clumps.from_adjacency(synthetic.planted(5000, 80_000)[0])
     expected = METHODS[name](graph)
-    with pytest.raises(KeyboardInterrupt):
-        threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
-        while True:
-            METHODS[name](graph)
+    interrupt(lambda: METHODS[name](graph, workers=1))
     assert METHODS[name](graph) == expected

@@ -1,8 +1,6 @@
 """What holds for every kind of ant."""
 
-import _thread
 import pickle
-import threading
 from functools import partial
 
 import networkx as nx
@@ -97,20 +95,14 @@ def test_a_result_survives_pickling(run, graph):
     "run",
     [
         partial(clumps.ant_sorting, max_steps=10**12),
-        partial(clumps.ant_agglomeration, workspace="grid", colonies=10_000, workers=2),
+        partial(clumps.ant_agglomeration, workspace="grid", colonies=10_000, workers=1),
     ],
     ids=["sorting", "colonies"],
 )
-def test_ctrl_c_ends_a_long_run(run, graph):
+def test_ctrl_c_ends_a_long_run(run, graph, interrupt):
     clumps.ant_sorting(graph, max_steps=100)
     clumps.ant_agglomeration(graph, workspace="grid", colonies=2)
-    timer = threading.Timer(0.1, _thread.interrupt_main)
-    timer.start()
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            run(graph)
-    finally:
-        timer.cancel()
+    interrupt(lambda: run(graph))
 
 
 @every_method

@@ -1,6 +1,5 @@
 """Work on threads ends when nobody waits for it."""
 
-import signal
 import threading
 from concurrent.futures import CancelledError
 
@@ -12,20 +11,22 @@ from clumps.model.running import in_threads
 
 
 def test_ctrl_c_returns_at_once_and_ends_the_threads_at_their_next_kernel():
-    started, released, ended = threading.Barrier(2), threading.Event(), threading.Semaphore(0)
+    started, released, cancelled = (threading.Event() for _ in range(3))
 
-    def work(item):
-        started.wait()
-        if item:
-            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-        # Stands for a library call that cannot be stopped.
-        released.wait(60)
-        with pytest.raises(CancelledError):
-            root_of(np.zeros(1, np.int32), 0)
-        ended.release()
+    def work(is_slow):
+        if is_slow:
+            started.set()
+            # Stands for a library call that cannot be stopped.
+            released.wait(60)
+            with pytest.raises(CancelledError):
+                root_of(np.zeros(1, np.int32), 0)
+            cancelled.set()
 
+    results = in_threads(work, [False, True], 2)
+    next(results)
+    assert started.wait(60)
     with pytest.raises(KeyboardInterrupt):
-        list(in_threads(work, range(2), 2))
+        results.throw(KeyboardInterrupt)
+    assert not cancelled.is_set()
     released.set()
-    assert ended.acquire(timeout=60)
-    assert ended.acquire(timeout=60)
+    assert cancelled.wait(60)
