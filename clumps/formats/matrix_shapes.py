@@ -5,7 +5,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from clumps.build.roles import key_of
+from clumps.build.roles import key_of, named_ends
 from clumps.formats.headers import are_numbered, names_edge_columns
 from clumps.formats.names import cell_name
 from clumps.formats.numbers import MISSING, is_count, is_number, is_zero
@@ -41,7 +41,7 @@ def matrix_shape(table: Table) -> Shape | None:
         return None
     width = len(columns) if columns else max(len(row.cells) for row in body) - named_rows
     firsts = [cell_name(row.cells[0]) for row in body]
-    shared = len(set(firsts) & set(columns or ())) if named_rows else 0
+    shared = len(_folded(firsts) & _folded(columns or ())) if named_rows else 0
     # Rows above that are as full as those below are no titles: they are edges.
     full = sum(len(row.cells) == table.width > 1 for row in table.head[:top])
     distinct = 4 * len(set(firsts)) >= 3 * len(firsts)
@@ -51,7 +51,9 @@ def matrix_shape(table: Table) -> Shape | None:
         return None
     # id1, id2, id3 number the nodes, where id1, id2 alone would be the ends of an edge.
     numbered = width > 2 and len({name.rstrip("0123456789") for name in columns or ()}) == 1
-    if columns and not numbered and names_edge_columns(table, top):
+    # Among many names, a node may be called "count" or "to".
+    wide = width > _FEW_COLUMNS and None in named_ends((columns or [])[:_FEW_COLUMNS])
+    if columns and not (numbered or wide) and names_edge_columns(table, top):
         return None
     if columns and named_rows and not corner and not are_numbered(firsts):
         return shape if len(set(firsts)) == len(firsts) and width > 1 else None
@@ -66,6 +68,10 @@ def matrix_shape(table: Table) -> Shape | None:
         unnamed = not (columns or named_rows or _are_stairs(body)) and table.request.kind == "graph"
         return None if unnamed and width <= _FEW_COLUMNS and not _is_matrix_like(body) else shape
     return shape if _is_small_matrix(table, shape, body) else None
+
+
+def _folded(names: Sequence[str]) -> set[str]:
+    return set(map(str.casefold, names))
 
 
 def _is_numeric(row: Row) -> bool:

@@ -1,5 +1,7 @@
 """Adjacency tables."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -52,6 +54,17 @@ SAME = {
 def test_every_form_gives_the_same_graph(form, format):
     graph = read(SAME[form], "x.csv", format=format)
     assert (graph.nodes, arcs(graph)) == (("a", "b", "c"), ARCS)
+
+
+@pytest.mark.parametrize("words", ["Ann Bob Count", "a b c d e f g weight", "a b c d e f from to"])
+def test_nodes_may_be_named_like_the_columns_of_an_edge_list(words):
+    names = words.split()
+    frame = pd.DataFrame(2.5 * np.eye(len(names), k=1), names, names)
+    texts = [frame.to_csv(), frame.rename(columns=str.upper).to_csv()]
+    # Three columns of numbers under "Ann,Bob,Count" could as well be edges.
+    texts += [frame.to_csv(index=False)] * (len(names) > 3)
+    for text in texts:
+        assert arcs(read(text, "x.csv")) == dict.fromkeys(pairwise(names), 2.5)
 
 
 @pytest.mark.parametrize(
