@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from clumps.model.arrays import Floats, Longs, spans
+from clumps.model.grouping import entropy_of
 
 # A hypergeometric count lies within this many times (1 + the root of its mean) of the mean, but
 # for a chance far below rounding.
@@ -22,14 +23,9 @@ def adjusted_scores(a: Longs, b: Longs) -> tuple[float, float]:
     both, in_a, in_b = (int((counts * (counts - 1)).sum()) for counts in (cells, rows, columns))
     chance = in_a * in_b / (size * (size - 1))
     rand = (both - chance) / ((in_a + in_b) / 2 - chance)
-    mean = (_entropy(rows) + _entropy(columns)) / 2
+    mean = (entropy_of(rows) + entropy_of(columns)) / 2
     expected = _expected_information(rows, columns)
-    return rand, (2 * mean - _entropy(cells) - expected) / (mean - expected)
-
-
-def _entropy(counts: Longs) -> float:
-    shares = counts / counts.sum()
-    return float(-(shares * np.log(shares)).sum())
+    return rand, (2 * mean - entropy_of(cells) - expected) / (mean - expected)
 
 
 def _expected_information(rows: Longs, columns: Longs) -> float:

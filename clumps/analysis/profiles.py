@@ -10,6 +10,7 @@ import numpy as np
 
 from clumps.growth.choice import choose_rule
 from clumps.growth.finding import find
+from clumps.model.arithmetic import divisors_between
 from clumps.model.arrays import Floats
 from clumps.model.clumping import Clumping
 from clumps.model.distances import DistanceGraph
@@ -176,7 +177,7 @@ def _best_of_nodes(graph: RelevanceGraph, per: str) -> Floats:
     if per == "node":
         return np.add.reduceat(pairs.data, starts)
     rows, columns = pairs.sources(), pairs.indices
-    divisors = out[rows] * into[columns] + out[columns] * into[rows]
+    divisors = divisors_between(out[rows], into[rows], out[columns], into[columns])
     return np.maximum.reduceat(2 * pairs.data / np.maximum(divisors, np.finfo(float).tiny), starts)
 
 

@@ -11,7 +11,7 @@ from clumps.ants.result import Frame, Recorder, without_loners
 from clumps.ants.torus import Memory, Torus, roam, stamina_for
 from clumps.ants.trails import Trails, trade, visit
 from clumps.ants.walking import STEPS, Walk
-from clumps.model.arithmetic import Masses
+from clumps.model.arithmetic import Masses, divisors_between
 from clumps.model.arrays import Indices, Longs, Rows
 from clumps.model.graph import RelevanceGraph
 from clumps.model.rule import Rule
@@ -145,9 +145,8 @@ def _falling_levels(pairs: Rows, masses: Masses, floor: float, count: int) -> li
     sources, targets = np.searchsorted(pairs.indptr, arcs, "right") - 1, pairs.indices[arcs]
     out, into, _ = masses
     with np.errstate(all="ignore"):
-        ratios = (
-            2 * pairs.data[arcs] / (out[sources] * into[targets] + out[targets] * into[sources])
-        )
+        divisors = divisors_between(out[sources], into[sources], out[targets], into[targets])
+        ratios = 2 * pairs.data[arcs] / divisors
     top = np.sort(ratios)[-1 - _SAMPLE * pairs.size // (arc_count + pairs.size)]
     top, falls = float(np.clip(top, floor, np.finfo(float).max)), np.linspace(0, 1, count).tolist()
     return [max(top ** (1 - fall) * floor**fall, floor) for fall in falls]

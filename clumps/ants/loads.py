@@ -5,7 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from clumps.ants.walking import CHANGES, Walk
-from clumps.model.arithmetic import Masses, admits, divisor_between, lowered, measure, meets
+from clumps.model.arithmetic import (
+    Masses,
+    admits,
+    divisor_between,
+    divisors_between,
+    lowered,
+    measure,
+    meets,
+)
 from clumps.model.arrays import Floats, Indices, Rows
 from clumps.model.compiled import kernel
 from clumps.model.graph import RelevanceGraph
@@ -152,7 +160,7 @@ def sound_loads(graph: RelevanceGraph, rule: Rule, carrier: Indices) -> Indices:
             break
         out, into = masses.out[nodes], masses.into[nodes]
         others = np.bincount(ants, out)[ants] - out, np.bincount(ants, into)[ants] - into
-        share = masses.unit + out * others[1] + into * others[0]
+        share = masses.unit + divisors_between(out, into, *others)
         weak = nodes[brought[short] < threshold * share]
         carrier[weak] = size + weak
     return carrier

@@ -20,7 +20,7 @@ from clumps.growth.growing import (
     terms_of,
 )
 from clumps.growth.thinning import outermost
-from clumps.model.arithmetic import TOLERANCE, divisor_between, meets
+from clumps.model.arithmetic import TOLERANCE, divisor_of_pair, meets
 from clumps.model.arrays import Flags, Indices, Longs, Rows
 from clumps.model.compiled import kernel
 from clumps.model.errors import InputError
@@ -137,9 +137,8 @@ def _grow_seeds(terms: Terms, group: Group, store: _Store, offsets: Longs, seeds
         passes = meets(group.sums[WITHIN], group.sums[DIVISOR], terms.threshold)
         borrowed = counts[SIZE] - counters[_FRESH]
         is_lost = counts[WORK] > counters[_WORK_ALLOWED] and borrowed > 0
-        is_duplicate = (is_lost or borrowed > _BORROWING * counters[_FRESH]) and not counters[
-            _BOUND
-        ]
+        is_mostly_old = borrowed > _BORROWING * counters[_FRESH]
+        is_duplicate = (is_lost or is_mostly_old) and not counters[_BOUND]
         node = -1 if is_duplicate else next_admitted(terms, group)
         if node >= 0 and (passes or store.failures[node] < _MAX_FAILURES):
             _take(terms, group, store, node)
@@ -176,7 +175,7 @@ def _partner(terms: Terms, group: Group, store: _Store, node: int) -> int:
     """
     if store.covered[node]:
         return -1
-    pairs, (out, into, unit) = terms.pairs, terms.masses
+    pairs, unit = terms.pairs, terms.masses.unit
     best, best_ratio, strength = -1, 0.0, 0.0
     group.counts[WORK] += pairs.indptr[node + 1] - pairs.indptr[node] + 1
     for arc in range(pairs.indptr[node], pairs.indptr[node + 1]):
@@ -186,7 +185,7 @@ def _partner(terms: Terms, group: Group, store: _Store, node: int) -> int:
             continue
         if store.min_size > 2 and store.failures[other] >= _MAX_FAILURES:
             continue
-        divisor = 2 * unit + divisor_between(out[node], into[node], out[other], into[other])
+        divisor = divisor_of_pair(terms.masses, node, other)
         if meets(within, divisor, terms.threshold):
             better = within / divisor > best_ratio * (1 + TOLERANCE)
             if best >= 0 and store.covered[other] != store.covered[best]:

@@ -12,7 +12,7 @@ from clumps.model.arithmetic import TOLERANCE, divisor_between, within_groups
 from clumps.model.arrays import Floats, Indices
 from clumps.model.compiled import kernel
 from clumps.model.graph import RelevanceGraph
-from clumps.model.grouping import renumbered, sums_by_label
+from clumps.model.grouping import entropy_of, renumbered, sums_by_label
 from clumps.model.running import in_threads, progress
 
 # The sweep runs from a threshold that suits groups of about this size ...
@@ -65,11 +65,11 @@ class Sweep:
         with progress("choosing a threshold", top + _STEPS_BELOW_CHANCE + 1) as advance:
             for power, level, held, labels in self._partitions(top, workers):
                 shares = level.out / (2 * level.out.sum()) + level.into / (2 * level.into.sum())
-                entropy = _entropy(sums_by_label(labels, shares))
+                entropy = entropy_of(sums_by_label(labels, shares))
                 change = 0.0
                 if before is not None:
                     joint = shares if before[1] is None else _joint(shares, labels, before[1])
-                    change = (2 * _entropy(joint) - entropy - before[2]) / (before[0] - power)
+                    change = (2 * entropy_of(joint) - entropy - before[2]) / (before[0] - power)
                     advance(before[0] - power)
                 sizes = sums_by_label(labels, held)
                 inside = within_groups(level.rows, labels, len(sizes)).sum() / self._total
@@ -117,13 +117,8 @@ class Sweep:
             return 0.0, 0.0, 0.0
         outside = max(1 - inside, TOLERANCE)
         gain = inside * math.log(inside / expected) + outside * math.log(outside / (1 - expected))
-        cost = self.nodes * _entropy(sizes) / self._observations
+        cost = self.nodes * entropy_of(sizes) / self._observations
         return inside - expected, gain, cost
-
-
-def _entropy(amounts: Floats) -> float:
-    shares = amounts[amounts > 0] / amounts.sum()
-    return float(-(shares * np.log(shares)).sum())
 
 
 def _joint(shares: Floats, labels: Indices, others: Indices) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clumps.model.arithmetic import Masses, divisor_between, lowered, meets, position_in_row
+from clumps.model.arithmetic import Masses, divisor_of_pair, lowered, meets, position_in_row
 from clumps.model.arrays import Flags, Indices, Longs, Rows
 from clumps.model.clumping import Clumping
 from clumps.model.compiled import kernel
@@ -77,7 +77,6 @@ def _strike_out_faint(
     done: int,
     kept: Flags,
 ) -> int:
-    out, into, unit = masses
     work = 0
     while done < len(faint) and work < SLICE_ARCS:
         clump = faint[done]
@@ -92,8 +91,9 @@ def _strike_out_faint(
                 work += pairs.indptr[node + 1] - pairs.indptr[node]
                 for arc in range(pairs.indptr[node], pairs.indptr[node + 1]):
                     other = pairs.indices[arc]
-                    between = divisor_between(out[node], into[node], out[other], into[other])
-                    passes = meets(2 * pairs.data[arc], 2 * unit + between, threshold)
+                    passes = meets(
+                        2 * pairs.data[arc], divisor_of_pair(masses, node, other), threshold
+                    )
                     is_needed |= passes and uses[other] == 0
         for node in members:
             uses[node] += is_needed

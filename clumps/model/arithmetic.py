@@ -7,7 +7,8 @@ W(S) is the relevance summed over the ordered pairs of S. All three divisors hav
 so a method need only keep each group's sums of `out` and `into`.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,10 +51,19 @@ def meets(within: float, divisor: float, threshold: float) -> bool:
     return within > 0 and within >= threshold * (1 - TOLERANCE) * divisor
 
 
-@kernel
-def divisor_between(out_a: float, into_a: float, out_b: float, into_b: float) -> float:
+def divisors_between(out_a: Any, into_a: Any, out_b: Any, into_b: Any) -> Any:
     """The D of the pairs that have one end in each of two groups, from the groups' masses."""
     return out_a * into_b + out_b * into_a
+
+
+# The same for kernels, which cannot compute with whole arrays.
+divisor_between: Callable[[float, float, float, float], float] = kernel(divisors_between)
+
+
+@kernel
+def divisor_of_pair(masses: Masses, a: int, b: int) -> float:
+    out, into, unit = masses
+    return 2 * unit + divisor_between(out[a], into[a], out[b], into[b])
 
 
 @kernel

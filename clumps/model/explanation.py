@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from clumps.model.arithmetic import admits
+from clumps.model.arithmetic import admits, divisors_between
 from clumps.model.arrays import Floats, Indices
 from clumps.model.completion import measure_group
 from clumps.model.errors import InputError, import_extra
@@ -152,7 +152,7 @@ def _trial(found: Clumping, row: int, clump: int, links: Floats) -> _Trial:
     others = members[members != row]
     within, divisor, _ = measure_group(found.graph, others, found.per)
     out, into, unit = found.graph.masses(found.per)
-    added = unit + out[row] * into[others].sum() + into[row] * out[others].sum()
+    added = unit + divisors_between(out[row], into[row], out[others].sum(), into[others].sum())
     return _Trial(others, *map(float, (within[0], divisor[0], links[others].sum(), added)))
 
 

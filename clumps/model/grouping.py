@@ -40,6 +40,12 @@ def sums_by_label(labels: NDArray[Any], amounts: Floats, count: int = 0) -> Floa
     return np.bincount(labels, amounts, count).astype(np.float64, copy=False)
 
 
+def entropy_of(amounts: NDArray[Any]) -> float:
+    """In nats, of groups that hold these amounts."""
+    shares = amounts[amounts > 0] / amounts.sum()
+    return float(-(shares * np.log(shares)).sum())
+
+
 def members_by_label(labels: NDArray[Any], count: int) -> tuple[Longs, Indices]:
     """Offsets and members of the groups 0 to `count - 1`, in node order. -1 is in no group."""
     offsets, members = np.zeros(count + 2, np.int64), np.empty(len(labels), np.int32)

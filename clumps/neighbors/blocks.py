@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from clumps.model.arrays import Floats, Indices, Rows
-from clumps.model.grouping import contract
+from clumps.model.grouping import contract, sums_by_label
 from clumps.neighbors.borders import mended
 from clumps.neighbors.findings import Finding, leading, typical_size, without_strays
 from clumps.neighbors.ladder import Ladder
@@ -118,7 +118,7 @@ def _mended_levels(pairs: Rows, ladder: Ladder) -> _Levels:
     count = first + int(np.argmax((saving - cost / 2)[first : last + 1]))
     # Twice as many cells as that, since cells can merge again but never split.
     cells = mended(pairs, ladder.labels_after(2 * count - len(ladder.levels)), _SWEEPS)
-    sizes = np.bincount(cells, ladder.sizes[: ladder.leaves]).astype(np.float64)
+    sizes = sums_by_label(cells, ladder.sizes[: ladder.leaves])
     upper = Ladder(contract(pairs, cells, len(sizes)), sizes)
     return _Levels(cells, upper, *_figures(upper, links))
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from clumps.model.arrays import Floats, Indices, Rows
 from clumps.model.compiled import kernel
-from clumps.model.grouping import renumbered
+from clumps.model.grouping import renumbered, sums_by_label
 from clumps.model.running import SLICE_ARCS
 
 
@@ -13,7 +13,7 @@ def mended(pairs: Rows, labels: Indices, sweeps: int = 2) -> Indices:
     labels, count = renumbered(labels)
     strengths = pairs.to_matrix() @ np.ones(pairs.size)
     shares = strengths / strengths.sum()
-    volumes = np.bincount(labels + 1, shares, count + 1)[1:].astype(np.float64)
+    volumes = sums_by_label(labels + 1, shares, count + 1)[1:]
     tally = np.zeros(count)
     for _ in range(sweeps):
         before, done = labels.copy(), 0

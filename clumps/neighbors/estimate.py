@@ -15,6 +15,7 @@ from clumps.model.foreign import GraphLike, as_graph
 from clumps.model.graph import RelevanceGraph
 from clumps.model.grouping import connected_parts
 from clumps.model.running import worker_count
+from clumps.model.wording import counted
 from clumps.neighbors.auto import find_groups
 
 METHODS = ("auto", "shared", "chain")
@@ -91,7 +92,7 @@ class KEstimate:
     def __repr__(self) -> str:
         facts = [f"k = {self.k:,} by {self.method}"]
         if strays := len(self.clumping.graph) - len(self.clumping.members):
-            facts.append(f"{strays:,} stray node{'s' if strays > 1 else ''}")
+            facts.append(counted(strays, "stray node"))
         if self.candidates:
             facts.append("next best: " + ", ".join(f"{k:,}" for k, _ in self.candidates))
         return f"<KEstimate: {'; '.join(facts)}>"
